@@ -1,0 +1,45 @@
+from pathlib import Path
+
+from setuptools import find_packages, setup
+
+HERE = Path(__file__).parent
+VERSION = (HERE / "tfadv/core/version.py").read_text(encoding="utf-8").split('VERSION = "')[1].split('"')[0]
+
+EXTRAS = {
+    "render": ["gymnasium[classic-control]"],
+    "tensorboard": ["tensorboard>=2.22"],
+}
+EXTRAS["test"] = [
+    "pytest>=8",
+    "pytest-xdist>=3",
+    "hypothesis>=6",
+    "scipy>=1.13",
+    *EXTRAS["render"],
+    *EXTRAS["tensorboard"],
+]
+EXTRAS["dev"] = ["ruff", "mypy", "types-tqdm", *EXTRAS["test"]]
+EXTRAS["all"] = sorted({requirement for extra in EXTRAS.values() for requirement in extra})
+
+setup(
+    name="tfadv",
+    version=VERSION,
+    description="Learning from an adversary's reward, in TensorFlow 2",
+    long_description=(HERE / "README.md").read_text(encoding="utf-8"),
+    long_description_content_type="text/markdown",
+    license="MIT",
+    python_requires=">=3.11",
+    packages=find_packages(include=["tfadv", "tfadv.*", "launch"]),
+    package_data={"tfadv": ["py.typed"]},
+    install_requires=[
+        "absl-py>=2.1",
+        "filelock>=3.12",
+        "gymnasium>=1.1,<2",
+        "matplotlib>=3.8",
+        "numpy>=2,<3",
+        "tensorflow>=2.22,<2.23",
+        "tensorflow-probability[tf]>=0.25,<0.26",
+        "tqdm>=4.66",
+    ],
+    extras_require=EXTRAS,
+    entry_points={"console_scripts": ["tfadv = tfadv.cli.commands:main"]},
+)

@@ -1,0 +1,1 @@
+"""Flags made from config dataclasses, and errors made into exit statuses."""

@@ -1,0 +1,28 @@
+"""The failures and warnings that are addressed to the user."""
+
+import importlib.util
+import warnings
+
+
+class InputError(ValueError):
+    """A setting or a file cannot be used. The message names the cause and the remedy."""
+
+
+class TrainingError(RuntimeError):
+    """A run cannot go on: it diverged, or its environment or disk failed."""
+
+
+class InputWarning(UserWarning):
+    """The input is usable, but something in it was changed, assumed or ignored."""
+
+
+def warn(message: str) -> None:
+    warnings.warn(message, InputWarning, stacklevel=3)
+
+
+def require_extra(module: str, extra: str, purpose: str) -> None:
+    """Refuses, with the install command, when an optional package is missing."""
+    if importlib.util.find_spec(module) is None:
+        raise InputError(
+            f"{purpose} needs the package {module}. In the tfadv folder, run: pip install '.[{extra}]'"
+        )

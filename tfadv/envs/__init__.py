@@ -1,0 +1,1 @@
+"""The bandit, and adapters for Gymnasium."""

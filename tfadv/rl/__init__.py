@@ -1,0 +1,1 @@
+"""The episodic loop, evaluation, replay and the actor-critic."""
