@@ -25,6 +25,7 @@ def read_csv_demos(path: str) -> list[Episode]:
     rewards = _finite(table, "reward") if "reward" in table else None
     episode_rows = _group_rows(table)
     endings = _endings(table, episode_rows)
+    _warn_if_interleaved(table, episode_rows)
     if unknown := [name for name in table.columns if not _KNOWN_COLUMN.fullmatch(column_key(name))]:
         warn(f"{path}: ignored the unknown columns {list_names(unknown)}.")
     return [
@@ -82,12 +83,15 @@ def _group_rows(table: Table) -> dict[str, list[int]]:
         episode_rows.setdefault(label, []).append(row)
     if "" in episode_rows:
         raise table.error(episode_rows[""][0], "episode", "the cell is empty. Give every row its episode.")
+    return episode_rows
+
+
+def _warn_if_interleaved(table: Table, episode_rows: dict[str, list[int]]) -> None:
     if scattered := [label for label, rows in episode_rows.items() if rows[-1] - rows[0] >= len(rows)]:
         warn(
             f"{table.path}: the rows of episodes {list_names(scattered)} are interleaved with others, and "
             "were gathered in file order. If a label is used for two episodes, give each its own."
         )
-    return episode_rows
 
 
 def _endings(table: Table, episode_rows: dict[str, list[int]]) -> list[bool | None]:

@@ -29,8 +29,8 @@ def read_text(path: str) -> str:
         if not _CONTROL_CHARACTER.search(text):
             return text.replace("\r\n", "\n").replace("\r", "\n")
     raise InputError(
-        f"{path} is not text in UTF-8, UTF-16 or Windows-1252: it is binary, damaged or cut short. "
-        "Check that it is the right file, and save it again as UTF-8."
+        f"{path} is not text in UTF-8, UTF-16 or Windows-1252: it holds binary data, such as NUL bytes, "
+        "or is cut short. Check that it is the right file, and save it again as UTF-8."
     )
 
 

@@ -13,7 +13,7 @@ import numpy as np
 from tfadv.core.errors import InputError, warn
 from tfadv.data.encoding import read_text
 from tfadv.data.header import Row, filled_width, find_header
-from tfadv.data.numbers import ambiguous_mark, parse_number, shows_decimal_mark
+from tfadv.data.numbers import ambiguous_mark, decimal_marks, parse_number
 
 MAX_ROWS = 20_000_000
 MAX_COLUMNS = 20_000
@@ -67,12 +67,13 @@ class Table:
         cells = self.text(name)
         if allow_empty:
             cells = np.where(cells == "", "nan", cells)
-        if "," not in self._decimal_marks and not np.any(np.strings.find(cells, "_") >= 0):
+        if not self._has_decimal_commas and not np.any(np.strings.find(cells, "_") >= 0):
             try:
                 return cells.astype(np.float64)
             except ValueError:
                 pass  # Some cell needs the slower, more forgiving reading, or a message.
-        return np.array([self._number(cell, row, name) for row, cell in enumerate(cells.tolist())], float)
+        marks = decimal_marks([cells]) or self._decimal_marks
+        return np.array([self._number(cell, marks, row, name) for row, cell in enumerate(cells)], float)
 
     def flags(self, name: str) -> np.ndarray:
         """The column as booleans, from 0 and 1, true and false, or yes and no."""
@@ -88,11 +89,12 @@ class Table:
         name = self._names_by_key[column_key(name)]
         return InputError(f"{self.path}, line {self.lines[row]}, column {name!r}: {problem}")
 
-    def _number(self, cell: str, row: int, name: str) -> float:
+    def _number(self, cell: str, marks: set[str], row: int, name: str) -> float:
         value = parse_number(cell)
         if value is None:
-            raise self.error(row, name, f"{_describe(cell)} is not a number. Write a plain one, like -1.5.")
-        if (mark := ambiguous_mark(cell)) and self._decimal_marks != {mark}:
+            advice = "Write one like -1.5, or remove the row if it holds units or totals."
+            raise self.error(row, name, f"{_describe(cell)} is not a number. {advice}")
+        if (mark := ambiguous_mark(cell)) and marks != {mark}:
             raise self.error(
                 row,
                 name,
@@ -106,15 +108,13 @@ class Table:
         return {column_key(name): name for name in self.columns}
 
     @cached_property
+    def _has_decimal_commas(self) -> bool:
+        return bool(decimal_marks(self.columns.values(), ","))
+
+    @cached_property
     def _decimal_marks(self) -> set[str]:
-        """The decimal marks in use anywhere in the table: the point, unless it shows a comma."""
-
-        def shown(mark: str) -> bool:
-            return any(shows_decimal_mark(cells, mark) for cells in self.columns.values())
-
-        if not shown(","):
-            return {"."}
-        return {",", "."} if shown(".") else {","}
+        """What the whole table suggests, for a column that does not show its own decimal mark."""
+        return decimal_marks(self.columns.values()) if self._has_decimal_commas else {"."}
 
 
 def read_table(path: str | os.PathLike[str], may_be_torn: bool = False) -> Table:
