@@ -26,3 +26,11 @@ def require_extra(module: str, extra: str, purpose: str) -> None:
         raise InputError(
             f"{purpose} needs the package {module}. In the tfadv folder, run: pip install '.[{extra}]'"
         )
+
+
+class Interrupted(KeyboardInterrupt):
+    """A signal stopped the run, after a checkpoint. The message has the command that resumes it."""
+
+    def __init__(self, message: str, signal_number: int) -> None:
+        super().__init__(message)
+        self.signal_number = signal_number

@@ -1,0 +1,158 @@
+"""Config dataclasses: how a setting is declared and checked, and those that every system has."""
+
+import dataclasses
+import enum
+import math
+import numbers
+import operator
+import os
+import types
+import typing
+from collections.abc import Sequence
+from typing import Any, ClassVar, Self
+
+from tfadv.core.errors import InputError
+
+_BOUNDS = {
+    "at_least": operator.ge,
+    "above": operator.gt,
+    "at_most": operator.le,
+    "below": operator.lt,
+}
+_KIND_NAMES = {bool: "True or False", int: "a whole number", float: "a finite number", str: "text"}
+
+
+class OnResume(enum.Enum):
+    """What may happen to a setting when its run is resumed."""
+
+    FIXED = enum.auto()
+    GROWS = enum.auto()
+    FREE = enum.auto()
+
+
+def setting(
+    default: Any,
+    description: str,
+    *,
+    choices: Sequence[str] = (),
+    on_resume: OnResume = OnResume.FIXED,
+    path: bool = False,
+    **bounds: float,
+) -> Any:
+    """Declares a field that is also a flag. `bounds` are at_least, above, at_most and below."""
+    metadata = {
+        "description": description,
+        "choices": choices,
+        "on_resume": on_resume,
+        "path": path,
+        "bounds": bounds,
+    }
+    return dataclasses.field(default=default, metadata=metadata)
+
+
+def value_type(field: dataclasses.Field) -> tuple[type, bool]:
+    """The type of a setting's values, and whether the setting is a list of them."""
+    hint: Any = field.type
+    if isinstance(hint, types.UnionType):
+        hint = typing.get_args(hint)[0]
+    if typing.get_origin(hint) is tuple:
+        return typing.get_args(hint)[0], True
+    return hint, False
+
+
+@dataclasses.dataclass(frozen=True, kw_only=True)
+class Settings:
+    """Checks its fields when it is made, and remembers which of them the caller gave."""
+
+    _given: ClassVar[frozenset[str]]
+
+    def __new__(cls, **given: Any) -> Self:
+        # A resumed run must tell a default from the same value asked for.
+        config = super().__new__(cls)
+        object.__setattr__(config, "_given", frozenset(given))
+        return config
+
+    def __post_init__(self) -> None:
+        for field in dataclasses.fields(self):
+            value = getattr(self, field.name)
+            if value is not None or field.default is not None:
+                object.__setattr__(self, field.name, _checked(field, value))
+
+
+def given_settings(config: Settings) -> dict[str, Any]:
+    """The settings that the caller chose."""
+    return {name: getattr(config, name) for name in config._given if getattr(config, name) is not None}
+
+
+def _checked(field: dataclasses.Field, value: Any) -> Any:
+    kind, is_list = value_type(field)
+    if not is_list:
+        return _checked_item(field, kind, value)
+    if not isinstance(value, list | tuple):
+        raise InputError(f"--{field.name} must be a list, not {value!r}.")
+    return tuple(_checked_item(field, kind, item) for item in value)
+
+
+def _checked_item(field: dataclasses.Field, kind: type, value: Any) -> Any:
+    if isinstance(value, os.PathLike):
+        value = os.fspath(value)
+    accepted = {int: numbers.Integral, float: numbers.Real}.get(kind, kind)
+    if not isinstance(value, accepted) or (kind is float and not math.isfinite(typing.cast(float, value))):
+        raise InputError(f"--{field.name} must be {_KIND_NAMES[kind]}, not {value!r}.")
+    value = kind(value)
+    choices = field.metadata["choices"]
+    if choices and value not in choices:
+        raise InputError(f"--{field.name}={value} is unknown. Choose from {', '.join(choices)}.")
+    for name, bound in field.metadata["bounds"].items():
+        if not _BOUNDS[name](value, bound):
+            raise InputError(f"--{field.name} must be {name.replace('_', ' ')} {bound}, not {value}.")
+    if field.metadata["path"]:
+        if not value:
+            raise InputError(f"--{field.name} is empty. Give a path.")
+        return os.path.abspath(os.path.expanduser(value))
+    return value
+
+
+@dataclasses.dataclass(frozen=True, kw_only=True)
+class DeviceConfig(Settings):
+    gpu: int | None = setting(
+        None,
+        "The GPU's number, or -1 for the CPU. Default: the first GPU, else the CPU.",
+        at_least=-1,
+        on_resume=OnResume.FREE,
+    )
+    threads: int | None = setting(
+        None, "CPU threads. Default: one for each core.", at_least=1, at_most=1024, on_resume=OnResume.FREE
+    )
+
+
+@dataclasses.dataclass(frozen=True, kw_only=True)
+class RunConfig(DeviceConfig):
+    """The settings of every training command."""
+
+    command: ClassVar[str]
+
+    seed: int = setting(0, "Seed of every random stream.", at_least=0)
+    run_dir: str | None = setting(
+        None,
+        "Folder for the results. Default: a new one under --expr_dir.",
+        path=True,
+        on_resume=OnResume.FREE,
+    )
+    expr_dir: str = setting("expr", "Folder that holds new run folders.", on_resume=OnResume.FREE)
+    tag: str = setting("", "A label for the run, added to its folder's name.")
+    resume: bool = setting(
+        False,
+        "Continue the run in --run_dir with its stored settings. A larger budget extends it.",
+        on_resume=OnResume.FREE,
+    )
+    checkpoint_intvl: float = setting(
+        60.0, "Seconds between checkpoints.", at_least=0, on_resume=OnResume.FREE
+    )
+    jit: bool = setting(True, "Compile with XLA. --nojit is for debugging.", on_resume=OnResume.FREE)
+    log_formats: tuple[str, ...] = setting(
+        ("stdout", "csv"),
+        "Where logs go; tb is TensorBoard.",
+        choices=("stdout", "csv", "tb"),
+        on_resume=OnResume.FREE,
+    )

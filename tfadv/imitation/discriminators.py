@@ -1,0 +1,145 @@
+"""The discriminators for tasks with states. Each is also the learner's objective."""
+
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+import tensorflow as tf
+
+from tfadv.core.adam import flat_gradient
+from tfadv.core.compiling import Statistics
+from tfadv.nets.mlp import MLP
+from tfadv.nets.policies import CategoricalPolicy, Policy
+from tfadv.ops.losses import classification_loss, mirror_descent_loss, squared_gradient_norms
+from tfadv.ops.regularizers import GaussianShannon, Regularizer, categorical_regularizer
+from tfadv.rl.replay import Batch
+
+KEYS = ("disc/loss", "disc/r", "disc/rE", "disc/b", "disc/bE", "disc/b_end")
+
+# One number has to keep up with a whole network, and Adam moves each by about its rate a step.
+_END_LOGIT_GAIN = 10.0
+
+
+class Pairs(NamedTuple):
+    """States with a policy's draws, and whether the recorded step from each ended its task."""
+
+    states: tf.Tensor
+    draws: tf.Tensor
+    terminated: tf.Tensor
+
+
+class RairlDiscriminator(tf.Module):
+    """The reward policy r and the state logit b. An action's logit is Ψ_r − Ψ_π + sg b.
+
+    A task that ends enters an absorbing state with a logit of its own, so the value of ending is
+    learned, and neither staying alive nor ending early is paid for its own sake.
+    """
+
+    stored: tuple[str, ...] = ("reward_policy", "state_logit", "end_logit")
+
+    def __init__(self, policy: Policy, sizes: Sequence[int], config: Any, dice: np.random.Generator) -> None:
+        super().__init__()
+        self._policy = policy
+        self._k, self._k2, self._gp_coeff = config.k, config.k2, config.gp_coeff
+        discrete = isinstance(policy, CategoricalPolicy)
+        self._regularizer: Regularizer = (
+            categorical_regularizer(config.reg_type, config.q) if discrete else GaussianShannon()
+        )
+        self.reward_policy = type(policy)(sizes, dice)
+        self.state_logit = MLP([*sizes[:-1], 1], dice)
+        self.end_logit = tf.Variable(0.0)
+        self._policies: tuple[Policy, ...] = (self.reward_policy,)
+
+    @property
+    def parameters(self) -> list[tf.Variable]:
+        return [*(each.network.weights for each in self._policies), self.state_logit.weights, self.end_logit]
+
+    def copy_policy(self) -> None:
+        for each in self._policies:
+            each.network.weights.assign(self._policy.network.weights)
+
+    def reward(self, states: tf.Tensor, draws: tf.Tensor) -> tf.Tensor:
+        """k · Ψ_r(s, a) + k2 · b(s)."""
+        action_reward = self._regularizer.reward(self.reward_policy(states), draws)
+        return self._k * action_reward + self._k2 * self._b(states)
+
+    def payoff(self, batch: Batch) -> tf.Tensor:
+        return self._k2 * self._b(batch.states)
+
+    def payoff_after_end(self) -> tf.Tensor:
+        return self._k2 * self._b_end()
+
+    def penalty(self, states: tf.Tensor, distribution: Any) -> tf.Tensor:
+        """k · D(π‖r), which is k · (Ω(π) − E Ψ_r): the regulariser and the action reward in one."""
+        return self._k * self._regularizer.bregman(distribution, self.reward_policy(states))
+
+    def gradient(
+        self, learner: Pairs, expert: Pairs, alpha: tf.Tensor, mixing: tf.Tensor
+    ) -> tuple[Statistics, tf.Tensor]:
+        with tf.GradientTape() as tape:
+            statistics = self.loss(learner, expert, alpha, mixing)
+        return statistics, flat_gradient(tape, statistics["disc/loss"], self.parameters)
+
+    def loss(self, learner: Pairs, expert: Pairs, alpha: tf.Tensor, mixing: tf.Tensor) -> Statistics:
+        """The loss and what it saw. `mixing` [batch, 1] places the penalty's points between the two."""
+        states, draws, _ = (tf.concat(both, 0) for both in zip(learner, expert, strict=True))
+        b, b_end, reward_policy = self._b(states), self._b_end(), self.reward_policy(states)
+        logits, proximity = self._action_terms(states, draws, reward_policy, alpha)
+        loss = classification_loss(*tf.split(b, 2)) + proximity
+        loss += classification_loss(*tf.split(logits + tf.stop_gradient(b), 2))
+        # Each ending stands for one visit to the absorbing state.
+        loss += tf.reduce_mean(learner.terminated) * tf.nn.softplus(b_end)
+        loss += tf.reduce_mean(expert.terminated) * tf.nn.softplus(-b_end)
+        if self._gp_coeff:
+            loss += self._gp_coeff * self._gradient_penalty(learner, expert, mixing)
+        rewards = self._regularizer.reward(reward_policy, draws)
+        means = [tf.reduce_mean(half) for values in (rewards, b) for half in tf.split(values, 2)]
+        return dict(zip(KEYS, (loss, *means, b_end), strict=True))
+
+    def _action_terms(
+        self, states: tf.Tensor, draws: tf.Tensor, reward_policy: Any, alpha: tf.Tensor
+    ) -> tuple[tf.Tensor, tf.Tensor]:
+        """Each action's logit, and the part of the loss that is not classification."""
+        reward = self._regularizer.reward
+        return reward(reward_policy, draws) - reward(self._policy(states), draws), tf.zeros([])
+
+    def _gradient_penalty(self, learner: Pairs, expert: Pairs, mixing: tf.Tensor) -> tf.Tensor:
+        states = mixing * learner.states + (1 - mixing) * expert.states
+        draws = mixing * learner.draws + (1 - mixing) * expert.draws
+
+        def log_density(policy: Policy) -> Any:
+            return lambda points: policy.log_prob(policy(points), draws)
+
+        functions = [self._b, *map(log_density, self._policies)]
+        return tf.reduce_mean(tf.add_n([squared_gradient_norms(each, states) for each in functions])) / 2
+
+    def _b(self, states: tf.Tensor) -> tf.Tensor:
+        return self.state_logit(states)[:, 0]
+
+    def _b_end(self) -> tf.Tensor:
+        return _END_LOGIT_GAIN * self.end_logit
+
+
+class MdirlDiscriminator(RairlDiscriminator):
+    """Adds the target t. An action's logit is ln t − ln π + sg b, and r steps from π towards t."""
+
+    stored = (*RairlDiscriminator.stored, "target_policy")
+
+    def __init__(self, policy: Policy, sizes: Sequence[int], config: Any, dice: np.random.Generator) -> None:
+        super().__init__(policy, sizes, config, dice)
+        self.target_policy = type(policy)(sizes, dice)
+        self._policies = (self.reward_policy, self.target_policy)
+
+    def _action_terms(
+        self, states: tf.Tensor, draws: tf.Tensor, reward_policy: Any, alpha: tf.Tensor
+    ) -> tuple[tf.Tensor, tf.Tensor]:
+        log_prob, bregman = self._policy.log_prob, self._regularizer.bregman
+        policy, outputs = self._policy(states), self.target_policy.network(states)
+        target, fixed_target = map(self.target_policy.distribution, (outputs, tf.stop_gradient(outputs)))
+        proximity = mirror_descent_loss(
+            bregman(reward_policy, fixed_target), bregman(reward_policy, policy), alpha
+        )
+        return log_prob(target, draws) - log_prob(policy, draws), proximity
+
+
+DISCRIMINATORS = {"mdirl": MdirlDiscriminator, "rairl": RairlDiscriminator}

@@ -1,0 +1,113 @@
+"""The expert's data: demonstrations, checked against the environment that they are meant for."""
+
+import dataclasses
+from collections.abc import Sequence
+
+import numpy as np
+
+from tfadv.core.errors import InputError, warn
+from tfadv.data.episode import Episode
+from tfadv.envs.spaces import ActionCodec, Choices, ObservationCodec, Vectors
+
+# Normalised states are clipped here: a learner strays far from a steady expert's narrow range.
+_STATE_LIMIT = 10.0
+
+
+@dataclasses.dataclass
+class Expert:
+    """Flat observations and encoded actions, with `terminated` set on the step that ended a task."""
+
+    stored = ("observations", "actions", "terminated", "mean_return")
+
+    observations: np.ndarray
+    actions: np.ndarray
+    terminated: np.ndarray
+    mean_return: float | None
+
+
+class Normaliser:
+    """Turns observations into the states that networks see. It is fitted once, on the demonstrations."""
+
+    stored = ("mean", "scale")
+
+    def __init__(self, codec: ObservationCodec) -> None:
+        self._codec = codec
+        self.mean, self.scale = np.zeros(codec.size, np.float32), np.ones(codec.size, np.float32)
+
+    def fit(self, flat_observations: np.ndarray) -> None:
+        if isinstance(self._codec, Choices):
+            return
+        mean, spread = flat_observations.mean(0, np.float64), flat_observations.std(0, np.float64)
+        constant = spread <= 1e-6 * np.maximum(1, np.abs(mean))
+        self.mean, self.scale = mean.astype(np.float32), np.where(constant, 1, spread).astype(np.float32)
+
+    def __call__(self, observations: np.ndarray) -> np.ndarray:
+        return self.scaled(self._codec.encode(observations))
+
+    def scaled(self, flat_observations: np.ndarray) -> np.ndarray:
+        states = (flat_observations - self.mean) / self.scale
+        return np.minimum(np.maximum(states, -_STATE_LIMIT), _STATE_LIMIT)
+
+
+def fit_expert(
+    episodes: Sequence[Episode],
+    observations: ObservationCodec,
+    actions: ActionCodec,
+    time_limits: Sequence[int],
+    path: str,
+    env_id: str,
+) -> Expert:
+    """An episode as long as one of `time_limits` was cut, not ended, whatever its file says."""
+    try:
+        seen = np.concatenate([_shaped(each.observations, observations, "observation") for each in episodes])
+        taken = np.concatenate([_shaped(each.actions, actions, "action") for each in episodes])
+        places = np.cumsum([len(each.actions) for each in episodes])
+        _check_values(seen, observations, "observation", places)
+        _check_values(taken, actions, "action", places)
+    except InputError as error:
+        raise InputError(
+            f"{path} does not fit --env_id={env_id}: {error}. Give the environment that it was recorded in."
+        ) from None
+    if isinstance(actions, Vectors) and (share := _beyond_bounds(taken, actions, 0).mean()):
+        warn(
+            f"{path}: {share:.1%} of action values lie past the bounds of {env_id}, and are clipped to them."
+        )
+
+    terminated = np.zeros(len(taken), bool)
+    for episode, end in zip(episodes, places, strict=True):
+        terminated[end - 1] = episode.terminated is not False and len(episode.actions) not in time_limits
+    returns = [each.rewards.sum() for each in episodes if each.rewards is not None]
+    mean_return = float(np.mean(returns)) if returns else None
+    return Expert(observations.encode(seen), actions.encode(taken), terminated, mean_return)
+
+
+def _shaped(values: np.ndarray, codec: ObservationCodec, role: str) -> np.ndarray:
+    size = 1 if isinstance(codec, Choices) else codec.size
+    if values[0].size != size:
+        raise InputError(f"each {role} in the file has {values[0].size} values, and the environment's {size}")
+    return values.reshape(len(values), *codec.shape)
+
+
+def _check_values(values: np.ndarray, codec: ObservationCodec, role: str, places: np.ndarray) -> None:
+    if isinstance(codec, Choices):
+        wrong, allowed = codec.outside(values), f"the environment's are {codec}"
+    elif role == "observation":
+        # Many environments stray a little past the bounds that they declare, now and then.
+        wrong = _beyond_bounds(values, codec, 0.25).reshape(len(values), -1).any(1)
+        wrong &= wrong.mean() > 0.1
+        allowed = "it and many others lie far outside the environment's observation space"
+    else:
+        return
+    if wrong.any():
+        row = int(wrong.argmax())
+        episode = int(np.searchsorted(places, row, "right"))
+        step = row - (places[episode - 1] if episode else 0)
+        shown = np.array2string(values[row], precision=3, threshold=8)
+        raise InputError(f"the {role} at step {step} of episode {episode} is {shown}, and {allowed}")
+
+
+def _beyond_bounds(values: np.ndarray, codec: Vectors, margin: float) -> np.ndarray:
+    """`margin` is a share of the range, on top of an allowance for rounding."""
+    low, high = codec.low.astype(np.float64), codec.high.astype(np.float64)
+    slack = (margin + 1e-6) * (high - low)
+    return (values < low - slack) | (values > high + slack)
