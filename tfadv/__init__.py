@@ -1,1 +1,8 @@
-"""Learning from an adversary's reward."""
+"""Learning from an adversary's reward. Importing this package does not import TensorFlow."""
+
+from tfadv.core.errors import InputError, InputWarning, TrainingError
+from tfadv.core.version import VERSION as __version__
+from tfadv.data.logs import read_log
+from tfadv.loading import load
+
+__all__ = ["InputError", "InputWarning", "TrainingError", "__version__", "load", "read_log"]

@@ -156,3 +156,9 @@ class RunConfig(DeviceConfig):
         choices=("stdout", "csv", "tb"),
         on_resume=OnResume.FREE,
     )
+
+
+@dataclasses.dataclass(frozen=True, kw_only=True)
+class LoadConfig(Settings):
+    load: str | None = setting(None, "Use the trained model in this run folder, with no training.", path=True)
+    output: str | None = setting(None, "With --load, the file to write. Default: standard output.", path=True)

@@ -2,7 +2,6 @@
 
 import contextlib
 import dataclasses
-import shlex
 import signal
 import threading
 import time
@@ -15,10 +14,10 @@ from tfadv.core.checkpoint import write_checkpoint
 from tfadv.core.config import RunConfig
 from tfadv.core.console import Console, Progress, describe
 from tfadv.core.curves import Panel, draw_curves
-from tfadv.core.errors import InputError, Interrupted, TrainingError
+from tfadv.core.errors import Interrupted, TrainingError
 from tfadv.core.files import write_json
 from tfadv.core.logs import CsvView, Log, Row
-from tfadv.core.state import State, get_state, set_state
+from tfadv.core.state import State, fitting_checkpoint, get_state, set_state
 
 
 class Trainer(Protocol):
@@ -66,7 +65,8 @@ def drive(trainer: Trainer, config: RunConfig, state: State | None, name: str, d
     """Trains to the end of the budget, from `state` if there is one. `name` names a new folder."""
     driver = _Driver(trainer, config)
     if state is not None:
-        restore(driver, state, config.run_dir)
+        with fitting_checkpoint(config.run_dir):
+            set_state(driver, state)
     try:
         with _deferred_signals() as signals, layout.claim_run_dir(config, name, device) as run_dir:
             return driver.run(run_dir, signals)
@@ -75,13 +75,6 @@ def drive(trainer: Trainer, config: RunConfig, state: State | None, name: str, d
             f"Cannot write the run's files: {error}. Any earlier checkpoint is whole: "
             "mend the cause, then use --resume."
         ) from error
-
-
-def restore(owner: object, state: State, run_dir: object) -> None:
-    try:
-        set_state(owner, state)
-    except (KeyError, ValueError) as error:
-        raise InputError(f"The checkpoint in {run_dir} does not fit its config.json ({error!r}).") from error
 
 
 class _Driver:
@@ -127,8 +120,7 @@ class _Driver:
                 console.print(f"Evaluation: {describe(trainer.evaluate())}")
             if signals:
                 self._save(run_dir)
-                command = f"python -m launch.{self._config.command} --run_dir={shlex.quote(str(run_dir))}"
-                raise Interrupted(f"Stopped, and saved. To go on:\n  {command} --resume", signals[0])
+                raise Interrupted(run_dir, signals[0])
             if time.perf_counter() - last_saved >= self._config.checkpoint_intvl:
                 self._save(run_dir)
                 last_saved = time.perf_counter()
@@ -151,6 +143,7 @@ class _Driver:
 def _deferred_signals() -> Iterator[list[int]]:
     """Collects Ctrl-C and SIGTERM until the state can be saved. A second Ctrl-C does not wait."""
     received: list[int] = []
+    first_at = 0.0
 
     def defer(number: int, frame: object) -> None:
         nonlocal first_at
@@ -161,7 +154,6 @@ def _deferred_signals() -> Iterator[list[int]]:
             raise KeyboardInterrupt
         received.append(number)
 
-    first_at = 0.0
     on_main_thread = threading.current_thread() is threading.main_thread()
     numbers = (signal.SIGINT, signal.SIGTERM) if on_main_thread else ()
     previous = {number: signal.signal(number, defer) for number in numbers}

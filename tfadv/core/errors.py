@@ -2,6 +2,7 @@
 
 import importlib.util
 import warnings
+from pathlib import Path
 
 
 class InputError(ValueError):
@@ -10,6 +11,16 @@ class InputError(ValueError):
 
 class TrainingError(RuntimeError):
     """A run cannot go on: it diverged, or its environment or disk failed."""
+
+
+class Interrupted(KeyboardInterrupt):
+    """A signal stopped the run, after a checkpoint."""
+
+    def __init__(self, run_dir: Path, signal_number: int) -> None:
+        super().__init__(
+            f"Stopped, and saved. To go on, train with run_dir={str(run_dir)!r} and resume=True."
+        )
+        self.run_dir, self.signal_number = run_dir, signal_number
 
 
 class InputWarning(UserWarning):
@@ -26,11 +37,3 @@ def require_extra(module: str, extra: str, purpose: str) -> None:
         raise InputError(
             f"{purpose} needs the package {module}. In the tfadv folder, run: pip install '.[{extra}]'"
         )
-
-
-class Interrupted(KeyboardInterrupt):
-    """A signal stopped the run, after a checkpoint. The message has the command that resumes it."""
-
-    def __init__(self, message: str, signal_number: int) -> None:
-        super().__init__(message)
-        self.signal_number = signal_number

@@ -15,7 +15,7 @@ import filelock
 
 from tfadv.core.checkpoint import read_checkpoint
 from tfadv.core.config import OnResume, RunConfig, given_settings
-from tfadv.core.errors import InputError, require_extra
+from tfadv.core.errors import InputError, require_extra, warn
 from tfadv.core.files import PARTIAL_SUFFIX, write_json
 from tfadv.core.state import State
 from tfadv.core.version import FORMAT_VERSION, VERSION
@@ -64,6 +64,16 @@ def read_state(run_dir: Path) -> State | None:
     """The last checkpoint, or None if the run stopped before its first."""
     path = run_dir / CHECKPOINT
     return read_checkpoint(path) if path.exists() else None
+
+
+def read_trained_state(run_dir: Path) -> State:
+    """The last checkpoint, for using its model."""
+    state = read_state(run_dir)
+    if state is None:
+        raise InputError(f"{run_dir} has no checkpoint yet. Let the run go on, or continue it with --resume.")
+    if not (run_dir / SUMMARY).exists():
+        warn(f"{run_dir} has not finished. This is the model at its last checkpoint.")
+    return state
 
 
 def open_run(config: ConfigT) -> tuple[ConfigT, State | None]:

@@ -5,10 +5,14 @@ variable, a NumPy generator, an array or a JSON value. Those names are the check
 object that derives something from its state rebuilds it in `restored()`.
 """
 
+import contextlib
 import copy
+from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
+
+from tfadv.core.errors import InputError
 
 State = dict[str, Any]
 
@@ -42,3 +46,14 @@ def set_state(owner: Any, state: State) -> None:
             setattr(owner, name, state[name])
     if hasattr(owner, "restored"):
         owner.restored()
+
+
+@contextlib.contextmanager
+def fitting_checkpoint(run_dir: object) -> Iterator[None]:
+    """Explains a missing name or a wrong shape met while a state is put back."""
+    try:
+        yield
+    except (KeyError, ValueError) as error:
+        raise InputError(
+            f"The checkpoint in {run_dir} does not fit its config.json ({error!r}). Undo any edit to it."
+        ) from error

@@ -5,6 +5,7 @@ from typing import Any
 
 import gymnasium
 import numpy as np
+from numpy.typing import ArrayLike
 
 from tfadv.core.errors import InputError
 
@@ -47,9 +48,6 @@ class Vectors:
     def __init__(self, low: np.ndarray, high: np.ndarray) -> None:
         self.low, self.high = low, high
         self.shape, self.size = low.shape, low.size
-
-    def __str__(self) -> str:
-        return f"arrays of shape {self.shape}"
 
     def encode(self, values: np.ndarray) -> np.ndarray:
         return values.reshape(len(values), self.size).astype(np.float32, copy=False)
@@ -109,6 +107,26 @@ def codec_from(description: dict[str, Any]) -> Any:
     """The inverse of a codec's `describe`."""
     kinds = {"choices": Choices, "vectors": Vectors, "bounded_vectors": BoundedVectors}
     return kinds[description["kind"]](**{key: value for key, value in description.items() if key != "kind"})
+
+
+def as_batch(values: ArrayLike, codec: ObservationCodec, name: str) -> tuple[np.ndarray, bool]:
+    """A caller's one value or batch of them, checked, as a batch; and whether it was one."""
+    try:
+        array = np.asarray(values, np.float64)
+    except (TypeError, ValueError) as error:
+        raise InputError(f"`{name}` must be numbers: {error}") from None
+    single = array.shape == codec.shape or (array.ndim == 0 and codec.shape == (1,))
+    # One number a step may come as a column or as a flat array.
+    is_column = math.prod(codec.shape) == 1 and array.shape[1:] in ((), (1,))
+    if not (single or is_column or (array.ndim > 0 and array.shape[1:] == codec.shape)):
+        raise InputError(
+            f"`{name}` has shape {array.shape}. Give one of shape {codec.shape}, or a batch of them."
+        )
+    if not np.isfinite(array).all():
+        raise InputError(f"`{name}` holds NaN or infinity.")
+    if isinstance(codec, Choices) and codec.outside(array).any():
+        raise InputError(f"`{name}` must be {codec}.")
+    return array.reshape(-1, *codec.shape), single
 
 
 def _refuse_large(space: gymnasium.Space, role: str) -> None:

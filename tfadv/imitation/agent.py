@@ -14,6 +14,7 @@ from tfadv.core.noise import NoiseStream
 from tfadv.core.seeds import generator
 from tfadv.envs.environment import Transition
 from tfadv.imitation import discriminators
+from tfadv.imitation.config import Config
 from tfadv.imitation.discriminators import Pairs
 from tfadv.imitation.expert import Expert
 from tfadv.imitation.networks import Networks
@@ -31,7 +32,7 @@ class ImitationAgent:
         *("noise", "generator", "cloned", "total_steps", "episodes", "rounds", "averages", "log"),
     )
 
-    def __init__(self, networks: Networks, expert: Expert, config: Any) -> None:
+    def __init__(self, networks: Networks, expert: Expert, config: Config) -> None:
         self._config = config
         self.networks, self.expert = networks, expert
         self._policy, self._discriminator = networks.policy, networks.discriminator
@@ -64,7 +65,7 @@ class ImitationAgent:
         self.restored()
 
     def restored(self) -> None:
-        self._actor = self._policy.actor()
+        self._refresh_actors()
 
     def start(self, run_dir: Path) -> None:
         spare = np.random.default_rng(0)
@@ -79,17 +80,17 @@ class ImitationAgent:
         arguments = self._cloning_arguments(self.generator)
         checked(self.clone(*arguments), self.total_steps)
         self.cloned += int(arguments[-1])
-        self._discriminator.copy_policy()
-        self._actor = self._policy.actor()
+        self.networks.spread_policy()
+        self._refresh_actors()
         return True
 
     def act(self, states: np.ndarray, greedy: bool = False) -> np.ndarray:
-        actions = self.networks.actions
-        if not greedy and not self._config.bc_steps and self.total_steps < self._config.burnin_steps:
+        actions, states = self.networks.actions, self.networks.normaliser(states)
+        if greedy:
+            return actions.decode(self._average_actor(states, None))
+        if not self._config.bc_steps and self.total_steps < self._config.burnin_steps:
             return actions.uniform(self.generator, len(states))
-        return actions.decode(
-            self._actor(self.networks.normaliser(states), None if greedy else self.generator)
-        )
+        return actions.decode(self._actor(states, self.generator))
 
     def observe_results(self, transitions: Transition, total_steps: int) -> None:
         """The environment's reward stops here: the replay has no place for it."""
@@ -108,7 +109,7 @@ class ImitationAgent:
         self.averages.add(
             statistics, total_steps, latest={"pi/alpha": alpha} if config.alg == "mdirl" else {}
         )
-        self._actor = self._policy.actor()
+        self._refresh_actors()
         self.rounds += 1
         if self.rounds % config.record_intvl == 0:
             self.averages.record(self.log)
@@ -134,6 +135,13 @@ class ImitationAgent:
             panel_of(self.log, "Critics' value", ["critic/value"]),
         ]
 
+    def _refresh_actors(self) -> None:
+        self._actor, self._average_actor = self._policy.actor(), self.networks.average_policy.actor()
+
+    def _averaging_rate(self) -> float:
+        """The average spans about the last `average_share` of the rounds so far, however many they are."""
+        return 1 / (1 + self._config.average_share * self.rounds)
+
     def _expert_rows(self, dice: np.random.Generator, batches: int) -> np.ndarray:
         return dice.integers(len(self.expert.actions), size=(batches, self._config.batch_size))
 
@@ -144,7 +152,13 @@ class ImitationAgent:
     def _round_arguments(self, dice: np.random.Generator, alpha: float) -> tuple[Any, ...]:
         batches = self._config.d_step + self._config.pi_step
         replayed = self.replay.sample(dice, batches, self._config.batch_size)
-        return self._expert_pairs, self._expert_rows(dice, batches), replayed, np.array(alpha, np.float32)
+        return (
+            self._expert_pairs,
+            self._expert_rows(dice, batches),
+            replayed,
+            np.array(alpha, np.float32),
+            np.array(self._averaging_rate(), np.float32),
+        )
 
     def _clone(self, expert: Pairs, expert_rows: tf.Tensor, count: tf.Tensor) -> Statistics:
         def step(index: tf.Tensor) -> Statistics:
@@ -156,7 +170,12 @@ class ImitationAgent:
         return repeat(step, count, ["the cloning loss"])
 
     def _round(
-        self, expert: Pairs, expert_rows: tf.Tensor, replayed: tf.Tensor, alpha: tf.Tensor
+        self,
+        expert: Pairs,
+        expert_rows: tf.Tensor,
+        replayed: tf.Tensor,
+        alpha: tf.Tensor,
+        averaging_rate: tf.Tensor,
     ) -> Statistics:
         config, policy = self._config, self._policy
         uniforms = self.noise.uniform([replayed.shape[0], 2, config.batch_size, policy.noise_size])
@@ -185,10 +204,12 @@ class ImitationAgent:
             batch = self.replay.unpack(replayed[index])
             return self.learner.update(batch, self._discriminator, uniforms[index], cloning_term)
 
-        return {
+        statistics = {
             **repeat(discriminator_step, config.d_step, discriminators.KEYS),
             **repeat(policy_step, config.pi_step, actor_critic.KEYS),
         }
+        self.networks.average_policy.network.follow(policy.network, averaging_rate)
+        return statistics
 
     def _cloning_loss(self, expert: Pairs) -> tf.Tensor:
         return -tf.reduce_mean(self._policy.log_prob(self._policy(expert.states), expert.draws))

@@ -1,7 +1,6 @@
 """MD-AIRL and RAIRL on the bandit. A whole round is one compiled call."""
 
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 import tensorflow as tf
@@ -16,6 +15,7 @@ from tfadv.core.seeds import generator
 from tfadv.envs.bandit import Bandit, expert_logits
 from tfadv.envs.environment import Transition
 from tfadv.imitation.bandit_discriminators import DISCRIMINATORS
+from tfadv.imitation.config import Config
 from tfadv.imitation.schedule import alpha_at
 from tfadv.ops.losses import reinforce_loss
 from tfadv.ops.regularizers import Categorical, categorical_regularizer
@@ -40,7 +40,7 @@ class BanditAgent(tf.Module):
         *("rounds", "episodes", "averages", "log"),
     )
 
-    def __init__(self, config: Any) -> None:
+    def __init__(self, config: Config) -> None:
         super().__init__()
         self._config = config
         self._regularizer = categorical_regularizer(config.reg_type, config.q)

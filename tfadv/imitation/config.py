@@ -47,11 +47,12 @@ _STATE_DEFAULTS: dict[str, Any] = {
     "k2": 1.0,
     "gp_coeff": 0.1,
     "replay_size": 1_000_000,
+    "average_share": 0.15,
 }
 
 
 def _task_setting(name: str, description: str, **rules: Any) -> Any:
-    """A setting that is None until the task is known. Its help gives the default for each task."""
+    """A setting that is None until `with_defaults`. Its help gives the default for each task."""
     bandit, states = (table.get(name) for table in (_BANDIT_DEFAULTS, _STATE_DEFAULTS))
     if isinstance(states, tuple):
         states = ",".join(map(str, states))
@@ -80,10 +81,8 @@ class Config(LoopConfig):
         choices=("shannon", "tsallis", "exp", "cos", "sin"),
     )
     q: float = setting(2.0, "The Tsallis index, above 0; 1 is Shannon.")
-    alpha: float | None = _task_setting(
-        "alpha", "The inverse of the first mirror-descent step size.", above=0
-    )
-    alphaT: float | None = _task_setting(
+    alpha: float = _task_setting("alpha", "The inverse of the first mirror-descent step size.", above=0)
+    alphaT: float = _task_setting(
         "alphaT", "The inverse of the last step size; --alpha, if only that is given.", above=0
     )
 
@@ -93,52 +92,58 @@ class Config(LoopConfig):
         at_least=1,
         on_resume=OnResume.GROWS,
     )
-    burnin_steps: int | None = _task_setting(
+    burnin_steps: int = _task_setting(
         "burnin_steps",
         "Steps before alpha starts to move and, with states, before any update (there, at most a tenth "
         "of the run unless given).",
         at_least=0,
     )
-    pi_step: int | None = _task_setting(
+    pi_step: int = _task_setting(
         "pi_step", "Policy updates in a round, and steps between rounds.", at_least=1
     )
-    d_step: int | None = _task_setting("d_step", "Discriminator updates in a round.", at_least=1)
-    batch_size: int | None = _task_setting("batch_size", "Samples in a batch.", at_least=1, at_most=2**20)
-    lr_pi: float | None = _task_setting("lr_pi", "The policy's learning rate.", above=0)
-    lr_d: float | None = _task_setting("lr_d", "The discriminator's learning rate.", above=0)
-    record_intvl: int | None = _task_setting("record_intvl", "Rounds to a row of progress.csv.", at_least=1)
+    d_step: int = _task_setting("d_step", "Discriminator updates in a round.", at_least=1)
+    batch_size: int = _task_setting("batch_size", "Samples in a batch.", at_least=1, at_most=2**20)
+    lr_pi: float = _task_setting("lr_pi", "The policy's learning rate.", above=0)
+    lr_d: float = _task_setting("lr_d", "The discriminator's learning rate.", above=0)
+    record_intvl: int = _task_setting("record_intvl", "Rounds to a row of progress.csv.", at_least=1)
 
-    expert_type: str | None = _task_setting(
+    expert_type: str = _task_setting(
         "expert_type", "The expert's policy.", choices=("random", "set1", "set2")
     )
-    num_action: int | None = _task_setting(
-        "num_action", "Arms; set1 and set2 have 4.", at_least=2, at_most=10**6
-    )
-    policy_gradient: str | None = _task_setting(
+    num_action: int = _task_setting("num_action", "Arms; set1 and set2 have 4.", at_least=2, at_most=10**6)
+    policy_gradient: str = _task_setting(
         "policy_gradient", "From a batch of pulls, or summed over the arms.", choices=("sampled", "exact")
     )
-    save_intvl: int | None = _task_setting("save_intvl", "Steps between param_<steps>.npz files.", at_least=1)
+    save_intvl: int = _task_setting("save_intvl", "Steps between param_<steps>.npz files.", at_least=1)
 
-    bc_steps: int | None = _task_setting(
+    bc_steps: int = _task_setting(
         "bc_steps",
         "Cloning updates that warm-start the policy; 0 turns off every use of cloning.",
         at_least=0,
     )
-    bc_coeff: float | None = _task_setting(
+    bc_coeff: float = _task_setting(
         "bc_coeff", "Weight of the cloning term in the policy's loss.", at_least=0
     )
-    hidden_sizes: tuple[int, ...] | None = _task_setting(
+    hidden_sizes: tuple[int, ...] = _task_setting(
         "hidden_sizes", "Units in each hidden layer of every network.", at_least=1, at_most=8192
     )
-    lr_critic: float | None = _task_setting("lr_critic", "The critics' learning rate.", above=0)
-    gamma: float | None = _task_setting("gamma", "The discount for one step.", at_least=0, below=1)
-    polyak: float | None = _task_setting(
+    lr_critic: float = _task_setting("lr_critic", "The critics' learning rate.", above=0)
+    gamma: float = _task_setting("gamma", "The discount for one step.", at_least=0, below=1)
+    polyak: float = _task_setting(
         "polyak", "How far the target critics move in one update.", above=0, at_most=1
     )
-    k: float | None = _task_setting("k", "Weight of the action reward and of the regulariser.", above=0)
-    k2: float | None = _task_setting("k2", "Weight of the state reward.", at_least=0)
-    gp_coeff: float | None = _task_setting("gp_coeff", "Weight of the gradient penalty.", at_least=0)
-    replay_size: int | None = _task_setting("replay_size", "Transitions that the replay keeps.", at_least=1)
+    k: float = _task_setting("k", "Weight of the action reward and of the regulariser.", above=0)
+    k2: float = _task_setting("k2", "Weight of the state reward.", at_least=0)
+    gp_coeff: float = _task_setting("gp_coeff", "Weight of the gradient penalty.", at_least=0)
+    replay_size: int = _task_setting("replay_size", "Transitions that the replay keeps.", at_least=1)
+
+    average_share: float = _task_setting(
+        "average_share",
+        "The policy that is evaluated and saved averages the weights of about this last share of the run; "
+        "0 takes the latest.",
+        at_least=0,
+        at_most=1,
+    )
 
     def __post_init__(self) -> None:
         super().__post_init__()

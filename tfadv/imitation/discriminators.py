@@ -8,6 +8,7 @@ import tensorflow as tf
 
 from tfadv.core.adam import flat_gradient
 from tfadv.core.compiling import Statistics
+from tfadv.imitation.config import Config
 from tfadv.nets.mlp import MLP
 from tfadv.nets.policies import CategoricalPolicy, Policy
 from tfadv.ops.losses import classification_loss, mirror_descent_loss, squared_gradient_norms
@@ -37,7 +38,9 @@ class RairlDiscriminator(tf.Module):
 
     stored: tuple[str, ...] = ("reward_policy", "state_logit", "end_logit")
 
-    def __init__(self, policy: Policy, sizes: Sequence[int], config: Any, dice: np.random.Generator) -> None:
+    def __init__(
+        self, policy: Policy, sizes: Sequence[int], config: Config, dice: np.random.Generator
+    ) -> None:
         super().__init__()
         self._policy = policy
         self._k, self._k2, self._gp_coeff = config.k, config.k2, config.gp_coeff
@@ -56,7 +59,7 @@ class RairlDiscriminator(tf.Module):
 
     def copy_policy(self) -> None:
         for each in self._policies:
-            each.network.weights.assign(self._policy.network.weights)
+            each.network.follow(self._policy.network, 1.0)
 
     def reward(self, states: tf.Tensor, draws: tf.Tensor) -> tf.Tensor:
         """k · Ψ_r(s, a) + k2 · b(s)."""
@@ -125,7 +128,9 @@ class MdirlDiscriminator(RairlDiscriminator):
 
     stored = (*RairlDiscriminator.stored, "target_policy")
 
-    def __init__(self, policy: Policy, sizes: Sequence[int], config: Any, dice: np.random.Generator) -> None:
+    def __init__(
+        self, policy: Policy, sizes: Sequence[int], config: Config, dice: np.random.Generator
+    ) -> None:
         super().__init__(policy, sizes, config, dice)
         self.target_policy = type(policy)(sizes, dice)
         self._policies = (self.reward_policy, self.target_policy)

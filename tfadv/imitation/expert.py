@@ -93,7 +93,7 @@ def _check_values(values: np.ndarray, codec: ObservationCodec, role: str, places
         wrong, allowed = codec.outside(values), f"the environment's are {codec}"
     elif role == "observation":
         # Many environments stray a little past the bounds that they declare, now and then.
-        wrong = _beyond_bounds(values, codec, 0.25).reshape(len(values), -1).any(1)
+        wrong = _beyond_bounds(values, codec, 0.25).reshape(len(values), -1).max(1)
         wrong &= wrong.mean() > 0.1
         allowed = "it and many others lie far outside the environment's observation space"
     else:

@@ -3,7 +3,6 @@
 import contextlib
 import dataclasses
 from collections.abc import Iterator
-from typing import Any
 
 from tfadv.core.devices import import_tensorflow, select_device
 from tfadv.core.driver import Result, drive
@@ -62,7 +61,7 @@ def _enter_device(config: Config, stack: contextlib.ExitStack) -> str:
     return device
 
 
-def _bandit_loop(config: Any) -> EpisodicLoop:
+def _bandit_loop(config: Config) -> EpisodicLoop:
     from tfadv.imitation.bandit_agent import BanditAgent
 
     agent = BanditAgent(config)

@@ -37,6 +37,10 @@ class MLP(tf.Module):
             inputs = tf.nn.relu(_normalised(inputs)) if self._layer_norm else tf.tanh(inputs)
         return inputs @ last_kernel + last_bias
 
+    def follow(self, leader: "MLP", rate: float) -> None:
+        """Moves the weights a share `rate` of the way to `leader`'s."""
+        self.weights.assign((1 - rate) * self.weights + rate * leader.weights)
+
     def numpy_copy(self) -> Callable[[np.ndarray], np.ndarray]:
         """A tanh network as it is now. On one state it is far quicker than any call into TensorFlow."""
         if self._layer_norm:

@@ -81,5 +81,5 @@ class ActorCritic(tf.Module):
         return objective.payoff(batch) + self._gamma * tf.where(batch.terminated > 0, ended, going_on)
 
     def _follow_critic(self, rate: float) -> None:
-        for target, live in zip(self.target_critic.weights, self.critic.weights, strict=True):
-            target.assign((1 - rate) * target + rate * live)
+        self.target_critic.first.follow(self.critic.first, rate)
+        self.target_critic.second.follow(self.critic.second, rate)

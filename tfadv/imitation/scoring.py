@@ -1,0 +1,37 @@
+"""Evaluates a trained policy again: `launch.mdirl --load`."""
+
+import dataclasses
+from pathlib import Path
+
+from tfadv.core.config import given_settings
+from tfadv.core.errors import InputError
+from tfadv.core.logs import csv_text
+from tfadv.core.run_dir import read_config, read_trained_state
+from tfadv.core.state import fitting_checkpoint, set_state
+from tfadv.imitation.config import Config
+from tfadv.imitation.train import build_trainer
+from tfadv.rl.evaluation import COLUMNS
+
+_USABLE = {"eval_episodes", "eval_epsilons", "seed", "gpu", "threads", "jit", "log_formats"}
+
+
+def score(run_dir: str, flags: Config) -> str:
+    """Evaluation episodes as CSV. The run's settings hold, but for evaluation flags that are given."""
+    given = given_settings(flags)
+    if unusable := sorted(given.keys() - _USABLE):
+        raise InputError(f"--load does no training, so --{unusable[0]} has no use with it. Leave it out.")
+    stored = read_config(Path(run_dir), Config)
+    config = dataclasses.replace(
+        stored,
+        render=False,
+        gpu=None,
+        threads=None,
+        eval_episodes=stored.eval_episodes or flags.eval_episodes,
+    )
+    state = read_trained_state(Path(run_dir))
+    with build_trainer(dataclasses.replace(config, **given), state) as (loop, _, _):
+        with fitting_checkpoint(run_dir):
+            set_state(loop.agent, state["trainer"]["agent"])
+            loop.total_steps = state["trainer"]["total_steps"]
+        loop.evaluate()
+        return csv_text([COLUMNS, *loop.evaluation_log.rows])
