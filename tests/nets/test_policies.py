@@ -1,0 +1,44 @@
+import numpy as np
+import pytest
+import scipy.stats
+import tensorflow as tf
+
+from tfadv.core.noise import NoiseStream
+from tfadv.nets.policies import CategoricalPolicy, GaussianPolicy
+
+STATES = np.tile(np.array([[0.5, -1.0]], np.float32), (8000, 1))
+
+
+def make(policy_class):
+    policy = policy_class([2, 8, 3], np.random.default_rng(0))
+    policy.network.weights.assign(np.random.default_rng(1).normal(0, 0.4, policy.network.weights.shape))
+    return policy
+
+
+@pytest.mark.parametrize("policy_class", [CategoricalPolicy, GaussianPolicy])
+def test_the_numpy_actor_samples_as_the_graph_does(policy_class):
+    policy = make(policy_class)
+    uniforms = NoiseStream(0, "").uniform([len(STATES), policy.noise_size])
+    in_graph = policy.actions(policy.sample(policy(tf.constant(STATES)), uniforms)).numpy()
+    in_numpy = policy.actor()(STATES, np.random.default_rng(0))
+    if policy_class is CategoricalPolicy:
+        in_numpy = np.eye(3)[in_numpy.argmax(1)]
+    np.testing.assert_allclose(in_numpy.mean(0), in_graph.mean(0), atol=0.03)
+    np.testing.assert_allclose(in_numpy.std(0), in_graph.std(0), atol=0.03)
+
+
+def test_the_gaussian_density_and_its_greedy_action():
+    policy, draw = make(GaussianPolicy), np.array([[0.1, -0.4, 2.0]], np.float32)
+    distribution = policy(tf.constant(STATES[:1]))
+    expected = scipy.stats.norm(distribution.mean(), distribution.stddev()).logpdf(draw).sum()
+    assert float(policy.log_prob(distribution, draw)[0]) == pytest.approx(expected, rel=1e-5)
+    np.testing.assert_allclose(
+        policy.actor()(STATES[:1], None), policy.actions(distribution.mean()), atol=1e-6
+    )
+
+
+def test_actions_on_and_past_the_bounds_have_finite_draws():
+    policy = make(GaussianPolicy)
+    draws = policy.draws(tf.constant([[1.0, -5.0, 0.3]]))
+    assert np.isfinite(policy.log_prob(policy(tf.constant(STATES[:1])), draws)).all()
+    np.testing.assert_allclose(policy.actions(draws), [[1, -1, 0.3]], atol=1e-6)
