@@ -19,7 +19,7 @@ def make(policy_class):
 def test_the_numpy_actor_samples_as_the_graph_does(policy_class):
     policy = make(policy_class)
     uniforms = NoiseStream(0, "").uniform([len(STATES), policy.noise_size])
-    in_graph = policy.actions(policy.sample(policy(tf.constant(STATES)), uniforms)).numpy()
+    in_graph = np.clip(policy.actions(policy.sample(policy(tf.constant(STATES)), uniforms)), -1, 1)
     in_numpy = policy.actor()(STATES, np.random.default_rng(0))
     if policy_class is CategoricalPolicy:
         in_numpy = np.eye(3)[in_numpy.argmax(1)]

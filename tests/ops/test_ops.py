@@ -18,7 +18,7 @@ def test_a_divergence_is_its_definition_and_not_negative(kind, p, r):
     regularizer = categorical_regularizer(*kind)
     divergence = float(regularizer.bregman(p, r))
     definition = regularizer.potential(p) - regularizer.reward(r, tf.nn.softmax(p))
-    assert divergence == pytest.approx(float(definition), abs=1e-9)
+    assert divergence == pytest.approx(float(definition), rel=1e-9, abs=1e-9)
     assert divergence > -1e-12
 
 

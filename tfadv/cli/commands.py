@@ -15,7 +15,7 @@ from tfadv.core.version import VERSION
 from tfadv.experiments.benchmark import BenchmarkConfig, run_benchmark
 from tfadv.imitation.scoring import score
 
-_HEADLINES = ("pi/div", "eval_return", "expert_return", "train_seconds", "compile_seconds")
+_HEADLINES = ("pi/div", "uniform_div", "eval_return", "expert_return", "train_seconds", "compile_seconds")
 
 
 def mdirl(config: imitation.Config, use: LoadConfig) -> None:

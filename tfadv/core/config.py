@@ -97,7 +97,8 @@ def _checked_item(field: dataclasses.Field, kind: type, value: Any) -> Any:
     if isinstance(value, os.PathLike):
         value = os.fspath(value)
     accepted = {int: numbers.Integral, float: numbers.Real}.get(kind, kind)
-    if not isinstance(value, accepted) or (kind is float and not math.isfinite(typing.cast(float, value))):
+    fits = isinstance(value, accepted) and isinstance(value, bool) == (kind is bool)
+    if not fits or (kind is float and not math.isfinite(value)):
         raise InputError(f"--{field.name} must be {_KIND_NAMES[kind]}, not {value!r}.")
     value = kind(value)
     choices = field.metadata["choices"]

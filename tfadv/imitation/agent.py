@@ -181,17 +181,10 @@ class ImitationAgent:
         uniforms = self.noise.uniform([replayed.shape[0], 2, config.batch_size, policy.noise_size])
 
         def discriminator_step(index: tf.Tensor) -> Statistics:
-            batch = self.replay.unpack(replayed[index])
-            learner = Pairs(
-                batch.states, policy.sample(policy(batch.states), uniforms[index, 0]), batch.terminated
-            )
-            statistics, gradient = self._discriminator.gradient(
-                learner, _gather(expert, expert_rows[index]), alpha, uniforms[index, 1, :, :1]
-            )
-            return {
-                **statistics,
-                "disc/loss": self.discriminator_adam.descend(statistics["disc/loss"], gradient),
-            }
+            batches = self.replay.unpack(replayed[index]), _gather(expert, expert_rows[index])
+            statistics, gradient = self._discriminator.gradient(*batches, alpha, uniforms[index])
+            statistics["disc/loss"] = self.discriminator_adam.descend(statistics["disc/loss"], gradient)
+            return statistics
 
         def policy_step(index: tf.Tensor) -> Statistics:
             index += config.d_step

@@ -95,7 +95,12 @@ class BanditAgent(tf.Module):
     def finish(self) -> Row:
         self.averages.record(self.log)
         self._save_parameters("param.npz")
-        return {**self.log.row(-1), **update_counts(self.policy_adam, self.discriminator_adam)}
+        expert = tf.cast(self.bandit.expert_logits, tf.float64)
+        return {
+            **self.log.row(-1),
+            "uniform_div": float(self._regularizer.bregman(tf.zeros_like(expert), expert)),
+            **update_counts(self.policy_adam, self.discriminator_adam),
+        }
 
     def panels(self) -> list[Panel]:
         return [

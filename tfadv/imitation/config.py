@@ -38,14 +38,16 @@ _STATE_DEFAULTS: dict[str, Any] = {
     "lr_d": 1e-3,
     "record_intvl": 10,
     "bc_steps": 3000,
-    "bc_coeff": 0.5,
+    "bc_coeff": None,
     "hidden_sizes": (64, 64),
     "lr_critic": 1e-3,
     "gamma": 0.99,
-    "polyak": 0.005,
-    "k": 1.0,
+    "polyak": 0.01,
+    "k": None,
     "k2": 1.0,
-    "gp_coeff": 0.1,
+    "contrast": "expert",
+    "gp_coeff": 1.0,
+    "policy_gp_coeff": 0.0,
     "replay_size": 1_000_000,
     "average_share": 0.15,
 }
@@ -121,8 +123,8 @@ class Config(LoopConfig):
         "Cloning updates that warm-start the policy; 0 turns off every use of cloning.",
         at_least=0,
     )
-    bc_coeff: float = _task_setting(
-        "bc_coeff", "Weight of the cloning term in the policy's loss.", at_least=0
+    bc_coeff: float = setting(
+        None, "Weight of the cloning term in the policy's loss. With states only. Default: --k.", at_least=0
     )
     hidden_sizes: tuple[int, ...] = _task_setting(
         "hidden_sizes", "Units in each hidden layer of every network.", at_least=1, at_most=8192
@@ -132,9 +134,22 @@ class Config(LoopConfig):
     polyak: float = _task_setting(
         "polyak", "How far the target critics move in one update.", above=0, at_most=1
     )
-    k: float = _task_setting("k", "Weight of the action reward and of the regulariser.", above=0)
+    k: float = setting(
+        None,
+        "Weight of the action reward and of the regulariser. With states only. "
+        "Default: 1; for continuous actions, (the expert's steps / 700) squared, kept between 0.05 and 1.",
+        above=0,
+    )
     k2: float = _task_setting("k2", "Weight of the state reward.", at_least=0)
-    gp_coeff: float = _task_setting("gp_coeff", "Weight of the gradient penalty.", at_least=0)
+    contrast: str = _task_setting(
+        "contrast",
+        "The states at which the learner's actions are set against the expert's; replay is the paper's.",
+        choices=("expert", "replay"),
+    )
+    gp_coeff: float = _task_setting("gp_coeff", "Weight of the gradient penalty on b.", at_least=0)
+    policy_gp_coeff: float = _task_setting(
+        "policy_gp_coeff", "Weight of the gradient penalty on ln r and ln t.", at_least=0
+    )
     replay_size: int = _task_setting("replay_size", "Transitions that the replay keeps.", at_least=1)
 
     average_share: float = _task_setting(
@@ -187,3 +202,15 @@ def with_defaults(config: Config) -> Config:
     return dataclasses.replace(
         config, **{name: value for name, value in defaults.items() if name not in given}
     )
+
+
+def with_data_defaults(config: Config, expert_steps: int, discrete: bool) -> Config:
+    """Fills in how tightly the expert's actions bind the policy.
+
+    From few steps, a Gaussian t is narrow and wrong at most states, and its divergence would outweigh
+    the state reward. A categorical divergence stays within a few nats.
+    """
+    k = config.k
+    if k is None:
+        k = 1.0 if discrete else round(min(max((expert_steps / 700) ** 2, 0.05), 1.0), 3)
+    return dataclasses.replace(config, k=k, bc_coeff=k if config.bc_coeff is None else config.bc_coeff)

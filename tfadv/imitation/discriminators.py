@@ -1,6 +1,6 @@
 """The discriminators for tasks with states. Each is also the learner's objective."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -18,11 +18,11 @@ from tfadv.rl.replay import Batch
 KEYS = ("disc/loss", "disc/r", "disc/rE", "disc/b", "disc/bE", "disc/b_end")
 
 # One number has to keep up with a whole network, and Adam moves each by about its rate a step.
-_END_LOGIT_GAIN = 10.0
+_END_LOGIT_GAIN = 3.0
 
 
 class Pairs(NamedTuple):
-    """States with a policy's draws, and whether the recorded step from each ended its task."""
+    """The expert's states, its actions as a policy's draws, and whether each step ended its task."""
 
     states: tf.Tensor
     draws: tf.Tensor
@@ -30,7 +30,7 @@ class Pairs(NamedTuple):
 
 
 class RairlDiscriminator(tf.Module):
-    """The reward policy r and the state logit b. An action's logit is Ψ_r − Ψ_π + sg b.
+    """The reward policy r and the state logit b. An action's logit is Ψ_r − Ψ_π.
 
     A task that ends enters an absorbing state with a logit of its own, so the value of ending is
     learned, and neither staying alive nor ending early is paid for its own sake.
@@ -43,7 +43,7 @@ class RairlDiscriminator(tf.Module):
     ) -> None:
         super().__init__()
         self._policy = policy
-        self._k, self._k2, self._gp_coeff = config.k, config.k2, config.gp_coeff
+        self._config = config
         discrete = isinstance(policy, CategoricalPolicy)
         self._regularizer: Regularizer = (
             categorical_regularizer(config.reg_type, config.q) if discrete else GaussianShannon()
@@ -64,57 +64,78 @@ class RairlDiscriminator(tf.Module):
     def reward(self, states: tf.Tensor, draws: tf.Tensor) -> tf.Tensor:
         """k · Ψ_r(s, a) + k2 · b(s)."""
         action_reward = self._regularizer.reward(self.reward_policy(states), draws)
-        return self._k * action_reward + self._k2 * self._b(states)
+        return self._config.k * action_reward + self._config.k2 * self._b(states)
 
     def payoff(self, batch: Batch) -> tf.Tensor:
-        return self._k2 * self._b(batch.states)
+        return self._config.k2 * self._b(batch.states)
 
     def payoff_after_end(self) -> tf.Tensor:
-        return self._k2 * self._b_end()
+        return self._config.k2 * self._b_end()
 
     def penalty(self, states: tf.Tensor, distribution: Any) -> tf.Tensor:
         """k · D(π‖r), which is k · (Ω(π) − E Ψ_r): the regulariser and the action reward in one."""
-        return self._k * self._regularizer.bregman(distribution, self.reward_policy(states))
+        return self._config.k * self._regularizer.bregman(distribution, self.reward_policy(states))
 
     def gradient(
-        self, learner: Pairs, expert: Pairs, alpha: tf.Tensor, mixing: tf.Tensor
+        self, learner: Batch, expert: Pairs, alpha: tf.Tensor, uniforms: tf.Tensor
     ) -> tuple[Statistics, tf.Tensor]:
         with tf.GradientTape() as tape:
-            statistics = self.loss(learner, expert, alpha, mixing)
+            statistics = self.loss(learner, expert, alpha, uniforms)
         return statistics, flat_gradient(tape, statistics["disc/loss"], self.parameters)
 
-    def loss(self, learner: Pairs, expert: Pairs, alpha: tf.Tensor, mixing: tf.Tensor) -> Statistics:
-        """The loss and what it saw. `mixing` [batch, 1] places the penalty's points between the two."""
-        states, draws, _ = (tf.concat(both, 0) for both in zip(learner, expert, strict=True))
-        b, b_end, reward_policy = self._b(states), self._b_end(), self.reward_policy(states)
-        logits, proximity = self._action_terms(states, draws, reward_policy, alpha)
-        loss = classification_loss(*tf.split(b, 2)) + proximity
-        loss += classification_loss(*tf.split(logits + tf.stop_gradient(b), 2))
+    def loss(self, learner: Batch, expert: Pairs, alpha: tf.Tensor, uniforms: tf.Tensor) -> Statistics:
+        """The loss, and the rewards that it saw. `uniforms` is [2, batch, the policy's noise size]."""
+        # Tensors here hold the learner's states, then the expert's.
+        states = tf.concat([learner.states, expert.states], 0)
+        policy, reward_policy = self._policy(states), self.reward_policy(states)
+        fresh_draws = self._policy.sample(policy, tf.concat([uniforms[0]] * 2, 0))
+        learner_draws = tf.split(fresh_draws, 2)[0]
+        draws = tf.concat([learner_draws, expert.draws], 0)
+
+        b, b_end = self._b(states), self._b_end()
+        loss = classification_loss(*tf.split(b, 2))
         # Each ending stands for one visit to the absorbing state.
         loss += tf.reduce_mean(learner.terminated) * tf.nn.softplus(b_end)
         loss += tf.reduce_mean(expert.terminated) * tf.nn.softplus(-b_end)
-        if self._gp_coeff:
-            loss += self._gp_coeff * self._gradient_penalty(learner, expert, mixing)
+
+        action_logits, proximity = self._action_terms(states, policy, reward_policy, alpha)
+        if self._config.contrast == "replay":
+            loss += classification_loss(*tf.split(action_logits(draws) + tf.stop_gradient(b), 2))
+        else:
+            # Both classes have the same states, so no error in b can be mistaken for one in the actions.
+            loss += classification_loss(
+                *(tf.split(action_logits(each), 2)[1] for each in (fresh_draws, draws))
+            )
+        loss += proximity + self._gradient_penalty(states, draws, uniforms[1, :, :1])
+
         rewards = self._regularizer.reward(reward_policy, draws)
         means = [tf.reduce_mean(half) for values in (rewards, b) for half in tf.split(values, 2)]
         return dict(zip(KEYS, (loss, *means, b_end), strict=True))
 
     def _action_terms(
-        self, states: tf.Tensor, draws: tf.Tensor, reward_policy: Any, alpha: tf.Tensor
-    ) -> tuple[tf.Tensor, tf.Tensor]:
-        """Each action's logit, and the part of the loss that is not classification."""
+        self, states: tf.Tensor, policy: Any, reward_policy: Any, alpha: tf.Tensor
+    ) -> tuple[Callable[[tf.Tensor], tf.Tensor], tf.Tensor]:
+        """The logits of draws at `states`, and the part of the loss that is not classification."""
         reward = self._regularizer.reward
-        return reward(reward_policy, draws) - reward(self._policy(states), draws), tf.zeros([])
+        return lambda draws: reward(reward_policy, draws) - reward(policy, draws), tf.zeros([])
 
-    def _gradient_penalty(self, learner: Pairs, expert: Pairs, mixing: tf.Tensor) -> tf.Tensor:
-        states = mixing * learner.states + (1 - mixing) * expert.states
-        draws = mixing * learner.draws + (1 - mixing) * expert.draws
+    def _gradient_penalty(self, states: tf.Tensor, draws: tf.Tensor, mixing: tf.Tensor) -> tf.Tensor:
+        """Half the mean squared slope of b, ln r and ln t, at points between the two batches."""
 
-        def log_density(policy: Policy) -> Any:
-            return lambda points: policy.log_prob(policy(points), draws)
+        def between(both: tf.Tensor) -> tf.Tensor:
+            of_learner, of_expert = tf.split(both, 2)
+            return mixing * of_learner + (1 - mixing) * of_expert
 
-        functions = [self._b, *map(log_density, self._policies)]
-        return tf.reduce_mean(tf.add_n([squared_gradient_norms(each, states) for each in functions])) / 2
+        def log_density(policy: Policy) -> Callable[[tf.Tensor], tf.Tensor]:
+            return lambda points: policy.log_prob(policy(points), between(draws))
+
+        terms = [(self._config.policy_gp_coeff, log_density(each)) for each in self._policies]
+        terms.append((self._config.gp_coeff, self._b))
+        return sum(
+            weight * tf.reduce_mean(squared_gradient_norms(function, between(states))) / 2
+            for weight, function in terms
+            if weight
+        )
 
     def _b(self, states: tf.Tensor) -> tf.Tensor:
         return self.state_logit(states)[:, 0]
@@ -124,7 +145,7 @@ class RairlDiscriminator(tf.Module):
 
 
 class MdirlDiscriminator(RairlDiscriminator):
-    """Adds the target t. An action's logit is ln t − ln π + sg b, and r steps from π towards t."""
+    """Adds the target t. An action's logit is ln t − ln π, and r steps from π towards t."""
 
     stored = (*RairlDiscriminator.stored, "target_policy")
 
@@ -136,15 +157,15 @@ class MdirlDiscriminator(RairlDiscriminator):
         self._policies = (self.reward_policy, self.target_policy)
 
     def _action_terms(
-        self, states: tf.Tensor, draws: tf.Tensor, reward_policy: Any, alpha: tf.Tensor
-    ) -> tuple[tf.Tensor, tf.Tensor]:
+        self, states: tf.Tensor, policy: Any, reward_policy: Any, alpha: tf.Tensor
+    ) -> tuple[Callable[[tf.Tensor], tf.Tensor], tf.Tensor]:
         log_prob, bregman = self._policy.log_prob, self._regularizer.bregman
-        policy, outputs = self._policy(states), self.target_policy.network(states)
+        outputs = self.target_policy.network(states)
         target, fixed_target = map(self.target_policy.distribution, (outputs, tf.stop_gradient(outputs)))
         proximity = mirror_descent_loss(
             bregman(reward_policy, fixed_target), bregman(reward_policy, policy), alpha
         )
-        return log_prob(target, draws) - log_prob(policy, draws), proximity
+        return lambda draws: log_prob(target, draws) - log_prob(policy, draws), proximity
 
 
 DISCRIMINATORS = {"mdirl": MdirlDiscriminator, "rairl": RairlDiscriminator}

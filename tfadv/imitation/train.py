@@ -12,7 +12,7 @@ from tfadv.core.state import State
 from tfadv.data.demos import read_demos
 from tfadv.envs.gym import FALLBACK_TIME_LIMIT, GymEnvironment
 from tfadv.envs.spaces import Choices
-from tfadv.imitation.config import BANDIT, Config, with_defaults
+from tfadv.imitation.config import BANDIT, Config, with_data_defaults, with_defaults
 from tfadv.imitation.expert import Expert, fit_expert
 from tfadv.rl.loop import EpisodicLoop
 
@@ -96,4 +96,5 @@ def _prepare_task(config: Config, state: State | None) -> tuple[Config, Expert]:
     expert = fit_expert(
         episodes, observations, actions, [limit, own_limit or limit], config.demos, config.env_id
     )
-    return dataclasses.replace(config, max_episode_steps=limit, num_demo=len(episodes)), expert
+    config = dataclasses.replace(config, max_episode_steps=limit, num_demo=len(episodes))
+    return with_data_defaults(config, len(expert.actions), isinstance(actions, Choices)), expert

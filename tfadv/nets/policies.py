@@ -1,7 +1,7 @@
 """Networks that give a distribution over actions.
 
 A policy's distribution is over *draws*: one-hot vectors, or the Gaussian u before it is squashed.
-`actions` turns draws into what critics and the replay see: one-hot vectors, or vectors in [−1, 1].
+`actions` turns draws into what critics see: one-hot vectors, or vectors whose bounds are −1 and 1.
 """
 
 import math
@@ -91,7 +91,8 @@ class GaussianPolicy(tf.Module):
         return distribution.log_prob(draws)
 
     def actions(self, draws: tf.Tensor) -> tf.Tensor:
-        return tf.clip_by_value(_REACH * tf.tanh(draws), -1.0, 1.0)
+        # Not clipped, so that a critic's gradient can bring an action back from past its bound.
+        return _REACH * tf.tanh(draws)
 
     def draws(self, actions: tf.Tensor) -> tf.Tensor:
         return tf.atanh(tf.clip_by_value(actions, -1.0, 1.0) / _REACH)

@@ -1,0 +1,141 @@
+import dataclasses
+import io
+import sys
+
+import numpy as np
+import pytest
+from support import run_python
+
+import tfadv
+from tfadv.cli import commands
+from tfadv.imitation import Config
+
+QUICK = ["--num_steps=40", "--pi_step=10", "--d_step=10"]
+
+
+@pytest.fixture
+def tfadv_command(monkeypatch, capsys, tmp_path):
+    """Runs `tfadv ...` in an empty folder, and gives its status, output and errors."""
+    (tmp_path / "cwd").mkdir()
+    monkeypatch.chdir(tmp_path / "cwd")
+
+    def run(*arguments):
+        monkeypatch.setattr(sys, "argv", ["tfadv", *map(str, arguments)])
+        return commands.main(), *capsys.readouterr()
+
+    return run
+
+
+@pytest.fixture
+def refused(tfadv_command, tmp_path):
+    def check(cause, *flags):
+        status, output, errors = tfadv_command("mdirl", *flags)
+        assert (status, output, errors.count("\n")) == (2, "", 1)
+        assert cause in errors
+        assert not list((tmp_path / "cwd").iterdir())
+
+    return check
+
+
+@pytest.mark.parametrize(
+    ("flags", "cause"),
+    [
+        ("--alg=gan", "--alg=gan"),
+        ("--env_id=Nowhere-v0", "--env_id=Nowhere-v0"),
+        ("--env_id=no_module:Task-v0", "no_module"),
+        ("--env_id=Blackjack-v1", "Tuple"),
+        ("--gpu=300", "--gpu=300"),
+        ("--reg_type=tsallis --q=0", "--q"),
+        ("--alpha=0", "--alpha"),
+        ("--alpha=3 --alphaT=2", "--alphaT"),
+        ("--alphaT=0.5", "--alphaT"),
+        ("--batch_size=0", "--batch_size"),
+        ("--batch_size=many", "--batch_size"),
+        ("--eval_epsilons=0,x", "--eval_epsilons"),
+        ("--eval_epsilons=2", "--eval_epsilons"),
+        ("--log_formats=xml", "--log_formats"),
+        ("--num_step=5", "num_steps"),
+        ("stray", "stray"),
+        ("--expert_type=set1 --num_action=5", "--num_action"),
+        ("--demos=some.npz", "--env_id"),
+        ("--env_id=CartPole-v1", "--demos"),
+        ("--env_id=CartPole-v1 --demos=missing.npz", "missing.npz"),
+        ("--env_id=Pendulum-v1 --reg_type=cos", "--reg_type"),
+        ("--resume", "--run_dir"),
+        ("--resume --run_dir=nothing", "holds no run"),
+        ("--load=nothing", "holds no run"),
+        ("--load=nothing --num_steps=5", "--num_steps"),
+        ("--output=scores.csv", "--load"),
+    ],
+)
+def test_bad_flags(refused, flags, cause):
+    refused(cause, *flags.split())
+
+
+def test_bad_demonstrations(refused, demos, tmp_path):
+    whole, path = demos["CartPole-v1"], tmp_path / "bad.npz"
+    flags = "--env_id=CartPole-v1", f"--demos={path}"
+    path.touch()
+    refused("empty", *flags)
+    path.write_bytes(whole.read_bytes()[:5000])
+    refused("cut short", *flags)
+    arrays = dict(np.load(whole))
+    arrays["obs"][7, 2] = np.nan
+    np.savez(path, **arrays)
+    refused("NaN", *flags)
+    refused("does not fit", "--env_id=Acrobot-v1", f"--demos={whole}")
+    refused("has 6 episodes", "--env_id=CartPole-v1", f"--demos={whole}", "--num_demo=7")
+
+
+@pytest.mark.parametrize(
+    ("module", "flags", "extra"),
+    [
+        ("tensorboard", ["--log_formats=tb"], "tensorboard"),
+        ("pygame", ["--env_id=CartPole-v1", "--render"], "render"),
+    ],
+)
+def test_a_missing_extra_is_named_with_its_command(refused, monkeypatch, demos, module, flags, extra):
+    monkeypatch.setitem(sys.modules, module, None)
+    if "--render" in flags:
+        flags = [*flags, f"--demos={demos['CartPole-v1']}"]
+    refused(f"pip install '.[{extra}]'", *flags)
+
+
+def test_a_run_is_never_overwritten_and_load_repeats_its_evaluation(tfadv_command, refused, tmp_path):
+    run_dir = tmp_path / "run"
+    assert tfadv_command("mdirl", f"--run_dir={run_dir}", "--log_formats=csv,tb", *QUICK)[0] == 0
+    assert list(run_dir.glob("tb/progress/events*"))
+    before = {path: path.read_bytes() for path in run_dir.rglob("*.*") if path.is_file()}
+    refused("another run", f"--run_dir={run_dir}")
+
+    status, output, _ = tfadv_command("mdirl", f"--load={run_dir}")
+    assert (status, len(output.splitlines())) == (0, 41)
+    assert output.splitlines()[1:] == (run_dir / "evaluation.csv").read_text().splitlines()[-40:]
+    tfadv_command(
+        "mdirl", f"--load={run_dir}", "--eval_epsilons=0.5", "--eval_episodes=3", "--output=more.csv"
+    )
+    assert tfadv.read_log("more.csv")["epsilon"].tolist() == [0.5] * 3
+    assert {path: path.read_bytes() for path in before} == before
+
+
+def test_help_lists_every_flag(tfadv_command):
+    status, output, _ = tfadv_command("mdirl", "--help")
+    assert status == 0
+    for field in dataclasses.fields(Config):
+        assert f"  --{field.name}=" in output or f"  --[no]{field.name}\n" in output
+    assert tfadv_command("nothing")[0] == 2
+
+
+def test_a_terminal_gets_a_bar(tfadv_command, monkeypatch):
+    terminal = io.StringIO()
+    terminal.isatty = lambda: True
+    monkeypatch.setattr(sys, "stdout", terminal)
+    tfadv_command("mdirl", *QUICK)
+    assert "100%|" in terminal.getvalue()
+
+
+def test_a_pipe_gets_plain_lines_and_no_noise(tmp_path):
+    status, output, errors = run_python("-m", "launch.mdirl", "--tag=first", *QUICK, cwd=tmp_path)
+    assert (status, errors) == (0, "")
+    assert "40/40 steps: running_average_reward" in output
+    assert output.endswith(f"{tmp_path}/expr/mdirl_bandit_shannon_seed0_first\n")

@@ -1,0 +1,99 @@
+import shutil
+
+import gymnasium
+import numpy as np
+import pytest
+from support import assert_same_state, record
+
+import tfadv
+from tfadv.core.run_dir import read_state
+from tfadv.envs.gym import GymEnvironment
+from tfadv.imitation import Config, train
+from tfadv.rl.evaluation import mean_returns, play_episodes
+
+QUICK = {"num_steps": 3000, "eval_intvl": 3000, "eval_epsilons": [0], "log_formats": ["csv"]}
+TINY = {**QUICK, "num_steps": 200, "bc_steps": 100, "hidden_sizes": [8]}
+
+pytestmark = pytest.mark.filterwarnings("ignore:.*past the bounds")
+
+
+@pytest.fixture(scope="module", params=["Corridor-v0", "Slider-v0"])
+def trained(request, demos, tmp_path_factory):
+    """A run with no cloning."""
+    env_id, folder = request.param, tmp_path_factory.mktemp("run")
+    return env_id, train(Config(env_id=env_id, demos=demos[env_id], run_dir=folder, bc_steps=0, **QUICK))
+
+
+def test_it_learns_without_cloning(trained):
+    """Random play scores about -19 in the corridor, which the expert leaves early, and -40 on the slider."""
+    _, result = trained
+    assert result.summary["eval_return"] > result.summary["expert_return"] - 2
+    assert result.summary["skipped_updates"] == 0
+
+
+def test_the_loaded_policy_is_the_evaluated_one(trained):
+    env_id, result = trained
+    model = tfadv.load(result.run_dir)
+    rows = play_episodes(GymEnvironment(env_id), model.act, [0], 10, seed=0)
+    assert mean_returns(rows)["eval_return"] == pytest.approx(result.summary["eval_return"])
+    env = gymnasium.make(env_id)
+    observation, _ = env.reset(seed=0)
+    assert env.action_space.contains(model.act(observation))
+    assert env.action_space.contains(model.act(observation.tolist(), greedy=False))
+    with pytest.raises(tfadv.InputError, match="shape"):
+        model.act(np.zeros((4, 5)))
+
+
+def test_the_loaded_reward_prefers_the_experts_actions(trained):
+    env_id, result = trained
+    observations, good, bad = {
+        "Corridor-v0": ([[1001, 950], [1004, 950]], [3, 3], [1, 2]),
+        "Slider-v0": ([[-1.0], [0.0], [1.0]], [[9], [4], [2]], [[2], [6], [6]]),
+    }[env_id]
+    model = tfadv.load(result.run_dir)
+    rewards = model.reward(observations, good)
+    assert (rewards > model.reward(observations, bad) + 0.1).all()
+    assert model.reward(observations[0], good[0]) == pytest.approx(rewards[0], abs=1e-5)
+
+
+def test_it_stays_alive_where_the_expert_does(tmp_path):
+    stay_left = record(tmp_path / "left.npz", "Corridor-v0", expert=lambda seen: 1 if seen[0] > 1004.5 else 3)
+    result = train(Config(env_id="Corridor-v0", demos=stay_left, run_dir=tmp_path, bc_steps=0, **QUICK))
+    assert result.summary["eval_return"] == result.summary["expert_return"] == -20
+    assert result.summary["disc/b_end"] < 0
+
+
+@pytest.mark.parametrize("settings", [{"alg": "rairl"}, {"reg_type": "tsallis"}], ids=str)
+def test_other_algorithms_and_regularisers_learn(settings, demos, tmp_path):
+    task = {"env_id": "Corridor-v0", "demos": demos["Corridor-v0"], "bc_steps": 0}
+    summary = train(Config(run_dir=tmp_path, **task, **settings, **QUICK)).summary
+    assert summary["eval_return"] > summary["expert_return"] - 2
+
+
+def test_cloning_alone_learns(demos, tmp_path):
+    task = {"env_id": "Slider-v0", "demos": demos["Slider-v0"]}
+    summary = train(Config(run_dir=tmp_path, **task, **{**QUICK, "num_steps": 1})).summary
+    assert summary["eval_return"] > summary["expert_return"] - 2
+    assert summary["updates"] == 3000
+
+
+def test_neither_the_environments_reward_nor_evaluation_plays_a_part(demos, tmp_path):
+    first, second = (
+        train(Config(demos=demos["Corridor-v0"], expr_dir=tmp_path, **{**TINY, **settings}))
+        for settings in ({"env_id": "Corridor-v0"}, {"env_id": "PaidCorridor-v0", "eval_intvl": 20})
+    )
+    assert first.summary["eval_return"] < 0 < second.summary["eval_return"]
+    assert_same_state(*(read_state(result.run_dir)["trainer"]["agent"] for result in (first, second)))
+
+
+def test_a_run_resumes_without_its_demonstrations_file_and_keeps_its_counters(demos, tmp_path):
+    copy = shutil.copy(demos["Corridor-v0"], tmp_path / "copy.npz")
+    first = train(
+        Config(env_id="Corridor-v0", demos=copy, num_demo=1, run_dir=tmp_path, record_intvl=1, **TINY)
+    )
+    assert (
+        len(read_state(tmp_path)["trainer"]["agent"]["expert"]["actions"]) == -first.summary["expert_return"]
+    )
+    copy.unlink()
+    train(Config(run_dir=tmp_path, resume=True, num_steps=330))
+    assert tfadv.read_log(tmp_path)["ep/steps"].tolist() == [70, 120, 170, 220, 270, 320]
