@@ -5,7 +5,7 @@ from gymnasium import spaces
 from tfadv import InputError, InputWarning
 from tfadv.data.episode import Episode
 from tfadv.envs.spaces import action_codec, observation_codec
-from tfadv.imitation.expert import Normaliser, fit_expert
+from tfadv.imitation.expert import Normaliser, cut_lengths, fit_expert
 
 OBSERVATIONS = observation_codec(spaces.Box(-1, 1, (2,)))
 DISCRETE, CONTINUOUS = action_codec(spaces.Discrete(2, start=1)), action_codec(spaces.Box(0, 4, (1,)))
@@ -16,7 +16,7 @@ def episode(length=3, observation=(0.0, 0.5), action=1, **rest):
 
 
 def fit(episodes, actions=DISCRETE):
-    return fit_expert(episodes, OBSERVATIONS, actions, [5], "demos.csv", "Task-v0")
+    return fit_expert(episodes, OBSERVATIONS, actions, {5}, "demos.csv", "Task-v0")
 
 
 @pytest.mark.parametrize(
@@ -25,6 +25,15 @@ def fit(episodes, actions=DISCRETE):
 )
 def test_an_episode_cut_by_the_time_limit_has_not_ended_whatever_its_file_says(length, flag, ended):
     assert fit([episode(length, terminated=flag)]).terminated.tolist() == [False] * (length - 1) + [ended]
+
+
+def test_a_recordings_own_time_limit_is_recognised():
+    def cuts(*lengths):
+        return cut_lengths([episode(length, terminated=True) for length in lengths], {500}, "demos.csv")
+
+    with pytest.warns(InputWarning, match="stop at 200 steps"):
+        assert cuts(200, 31, 200) == {200, 500}
+    assert cuts(200, 31) == cuts(83, 83) == cuts(200, 200, 201) == {500}
 
 
 def test_the_mean_return_is_known_only_with_rewards():

@@ -11,6 +11,8 @@ from tfadv.envs.spaces import ActionCodec, Choices, ObservationCodec, Vectors
 
 # Normalised states are clipped here: a learner strays far from a steady expert's narrow range.
 _STATE_LIMIT = 10.0
+# Time limits are round numbers, and episodes that end by themselves seldom share one.
+_ROUND_LENGTH = 50
 
 
 @dataclasses.dataclass
@@ -49,15 +51,28 @@ class Normaliser:
         return np.minimum(np.maximum(states, -_STATE_LIMIT), _STATE_LIMIT)
 
 
+def cut_lengths(episodes: Sequence[Episode], time_limits: set[int], path: str) -> set[int]:
+    """The environment's time limits, and the recording's own if it seems to have had another."""
+    lengths = [len(each.actions) for each in episodes if each.terminated is not False]
+    longest = max(len(each.actions) for each in episodes)
+    if longest in time_limits or longest % _ROUND_LENGTH or lengths.count(longest) < 2:
+        return time_limits
+    warn(
+        f"{path}: its {lengths.count(longest)} longest episodes all stop at {longest} steps, "
+        "so they are taken to be cut by a time limit, not ended."
+    )
+    return time_limits | {longest}
+
+
 def fit_expert(
     episodes: Sequence[Episode],
     observations: ObservationCodec,
     actions: ActionCodec,
-    time_limits: Sequence[int],
+    cuts: set[int],
     path: str,
     env_id: str,
 ) -> Expert:
-    """An episode as long as one of `time_limits` was cut, not ended, whatever its file says."""
+    """An episode as long as one of `cuts` was cut, not ended, whatever its file says."""
     try:
         seen = np.concatenate([_shaped(each.observations, observations, "observation") for each in episodes])
         taken = np.concatenate([_shaped(each.actions, actions, "action") for each in episodes])
@@ -75,7 +90,7 @@ def fit_expert(
 
     terminated = np.zeros(len(taken), bool)
     for episode, end in zip(episodes, places, strict=True):
-        terminated[end - 1] = episode.terminated is not False and len(episode.actions) not in time_limits
+        terminated[end - 1] = episode.terminated is not False and len(episode.actions) not in cuts
     returns = [each.rewards.sum() for each in episodes if each.rewards is not None]
     mean_return = float(np.mean(returns)) if returns else None
     return Expert(observations.encode(seen), actions.encode(taken), terminated, mean_return)

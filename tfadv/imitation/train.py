@@ -13,7 +13,7 @@ from tfadv.data.demos import read_demos
 from tfadv.envs.gym import FALLBACK_TIME_LIMIT, GymEnvironment
 from tfadv.envs.spaces import Choices
 from tfadv.imitation.config import BANDIT, Config, with_data_defaults, with_defaults
-from tfadv.imitation.expert import Expert, fit_expert
+from tfadv.imitation.expert import Expert, cut_lengths, fit_expert
 from tfadv.rl.loop import EpisodicLoop
 
 
@@ -34,25 +34,17 @@ def build_trainer(config: Config, state: State | None = None) -> Iterator[tuple[
             yield _bandit_loop(config), config, device
             return
         config, expert = _prepare_task(config, state)
-        environment, evaluation_environment = (
-            stack.enter_context(
-                contextlib.closing(GymEnvironment(config.env_id, config.max_episode_steps, render))
-            )
-            for render in (config.render, False)
-        )
+        training = GymEnvironment(config.env_id, config.max_episode_steps, config.render)
+        stack.callback(training.close)
+        evaluation = GymEnvironment(config.env_id, config.max_episode_steps)
+        stack.callback(evaluation.close)
         device = _enter_device(config, stack)
 
         from tfadv.imitation.agent import ImitationAgent
         from tfadv.imitation.networks import Networks
 
-        agent = ImitationAgent(
-            Networks(environment.observations, environment.actions, config), expert, config
-        )
-        yield (
-            EpisodicLoop(agent, environment, evaluation_environment, config, config.num_steps),
-            config,
-            device,
-        )
+        agent = ImitationAgent(Networks(training.observations, training.actions, config), expert, config)
+        yield EpisodicLoop(agent, training, evaluation, config, config.num_steps), config, device
 
 
 def _enter_device(config: Config, stack: contextlib.ExitStack) -> str:
@@ -72,13 +64,10 @@ def _bandit_loop(config: Config) -> EpisodicLoop:
 
 def _prepare_task(config: Config, state: State | None) -> tuple[Config, Expert]:
     """Checks the environment and the demonstrations against each other, and settles the time limit."""
-    with contextlib.closing(GymEnvironment(config.env_id)) as environment:
-        observations, actions, own_limit = (
-            environment.observations,
-            environment.actions,
-            environment.time_limit,
-        )
-    if config.reg_type != "shannon" and not isinstance(actions, Choices):
+    task = GymEnvironment(config.env_id)
+    task.close()
+    discrete = isinstance(task.actions, Choices)
+    if config.reg_type != "shannon" and not discrete:
         raise InputError(
             f"--reg_type={config.reg_type} needs discrete actions, and {config.env_id} has continuous ones. "
             "Use shannon."
@@ -91,10 +80,9 @@ def _prepare_task(config: Config, state: State | None) -> tuple[Config, Expert]:
     episodes = read_demos(config.demos)
     if (config.num_demo or 0) > len(episodes):
         raise InputError(f"--num_demo={config.num_demo}, but {config.demos} has {len(episodes)} episodes.")
+    limit = config.max_episode_steps or task.time_limit or FALLBACK_TIME_LIMIT
+    cuts = cut_lengths(episodes, {limit, task.time_limit or limit}, config.demos)
     episodes = episodes[: config.num_demo]
-    limit = config.max_episode_steps or own_limit or FALLBACK_TIME_LIMIT
-    expert = fit_expert(
-        episodes, observations, actions, [limit, own_limit or limit], config.demos, config.env_id
-    )
+    expert = fit_expert(episodes, task.observations, task.actions, cuts, config.demos, config.env_id)
     config = dataclasses.replace(config, max_episode_steps=limit, num_demo=len(episodes))
-    return with_data_defaults(config, len(expert.actions), isinstance(actions, Choices)), expert
+    return with_data_defaults(config, len(expert.actions), discrete), expert
