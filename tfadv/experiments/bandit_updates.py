@@ -1,9 +1,11 @@
 """MD-AIRL's bandit updates, run in two ways. Half are the discriminator's and half the policy's."""
 
+import functools
 from collections.abc import Callable
 
 import tensorflow as tf
 
+from tfadv.core.compiling import compiled
 from tfadv.imitation.bandit_agent import BanditAgent, policy_gradient
 from tfadv.imitation.config import Config, with_defaults
 from tfadv.ops.regularizers import categorical_regularizer
@@ -31,20 +33,21 @@ def separate_updates(arms: int, batch_size: int) -> Callable[[], int]:
     config = with_defaults(Config(num_action=arms, batch_size=batch_size))
     agent, regularizer = BanditAgent(config), categorical_regularizer(config.reg_type)
     alpha = tf.constant(config.alphaT)
+    separate = functools.partial(compiled, jit=False)
 
     def draw(logits: tf.Variable) -> tf.Tensor:
         return tf.reduce_mean(tf.one_hot(tf.random.categorical(logits[None], batch_size)[0], arms), 0)
 
-    draw_learner = tf.function(lambda: draw(agent.logits))
-    draw_expert = tf.function(lambda: draw(agent.bandit.expert_logits))
-    apply_to_discriminator = tf.function(agent.discriminator_adam.apply)
-    apply_to_policy = tf.function(agent.policy_adam.apply)
+    draw_learner = separate(lambda: draw(agent.logits))
+    draw_expert = separate(lambda: draw(agent.bandit.expert_logits))
+    apply_to_discriminator = separate(agent.discriminator_adam.apply)
+    apply_to_policy = separate(agent.policy_adam.apply)
 
-    @tf.function
+    @separate
     def discriminator_gradient(learner: tf.Tensor, expert: tf.Tensor) -> tf.Tensor:
         return agent.discriminator.gradient(agent.logits, learner, expert, alpha)[1]
 
-    @tf.function
+    @separate
     def learner_gradient(learner: tf.Tensor) -> tf.Tensor:
         return policy_gradient(agent.logits, learner, agent.discriminator.rewards(), regularizer)[1]
 
