@@ -2,7 +2,8 @@
 
 from tfadv.core.errors import InputError, InputWarning, TrainingError
 from tfadv.core.version import VERSION as __version__
+from tfadv.data.demos import read_demos
 from tfadv.data.logs import read_log
 from tfadv.loading import load
 
-__all__ = ["InputError", "InputWarning", "TrainingError", "__version__", "load", "read_log"]
+__all__ = ["InputError", "InputWarning", "TrainingError", "__version__", "load", "read_demos", "read_log"]

@@ -10,8 +10,6 @@ from tfadv.data.files import ZIP_SIGNATURE, binary_kind, read_start
 from tfadv.data.npz import array_names
 from tfadv.data.table import list_names
 
-__all__ = ["Episode", "read_demos"]
-
 # Layouts that are recognised only to be named in a refusal, by a file or an array that gives them away.
 _OTHER_FOLDERS = {
     "state.json": "imitation's Arrow folder",

@@ -181,8 +181,7 @@ def with_defaults(config: Config) -> Config:
     unused = (_BANDIT_DEFAULTS.keys() | _STATE_DEFAULTS.keys()) - defaults.keys()
     if on_bandit:
         unused |= {"num_demo", "max_episode_steps", "render"}
-    ignored = {name: None for name in sorted(unused) if given.get(name)}
-    if ignored:
+    if ignored := [name for name in sorted(unused) if given.get(name)]:
         warn(f"--env_id={config.env_id} has no use for --{', --'.join(ignored)}.")
     if config.reg_type == "sin":
         warn("--reg_type=sin is not convex above a probability of 0.686, so a divergence can be negative.")
