@@ -67,6 +67,7 @@ for name, entry_point, kwargs in [
     ("PaidCorridor-v0", Corridor, {"pay": 7.0}),
     ("BrokenCorridor-v0", Corridor, {"fail_at": 230}),
     ("Slider-v0", Slider, {}),
+    ("Unbuildable-v0", lambda: open("missing-assets.xml"), {}),  # noqa: SIM115
 ]:
     gymnasium.register(name, entry_point, max_episode_steps=20, kwargs=kwargs)
 

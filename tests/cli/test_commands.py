@@ -44,6 +44,9 @@ def refused(tfadv_command, tmp_path):
         ("--env_id=Nowhere-v0", "--env_id=Nowhere-v0"),
         ("--env_id=no_module:Task-v0", "no_module"),
         ("--env_id=Blackjack-v1", "Tuple"),
+        ("--env_id=Unbuildable-v0", "missing-assets.xml"),
+        ("--pi_step=3000000000", "--pi_step"),
+        ("--load=nothing --eval_episodes=0", "--eval_episodes"),
         ("--gpu=300", "--gpu=300"),
         ("--reg_type=tsallis --q=0", "--q"),
         ("--alpha=0", "--alpha"),
@@ -101,12 +104,17 @@ def test_a_missing_extra_is_named_with_its_command(refused, monkeypatch, demos, 
     refused(f"pip install '.[{extra}]'", *flags)
 
 
+def test_an_environment_that_cannot_render_is_refused(refused, demos):
+    refused("with --render", "--env_id=Corridor-v0", f"--demos={demos['Corridor-v0']}", "--render")
+
+
 def test_a_run_is_never_overwritten_and_load_repeats_its_evaluation(tfadv_command, refused, tmp_path):
     run_dir = tmp_path / "run"
     assert tfadv_command("mdirl", f"--run_dir={run_dir}", "--log_formats=csv,tb", *QUICK)[0] == 0
     assert list(run_dir.glob("tb/progress/events*"))
     before = {path: path.read_bytes() for path in run_dir.rglob("*.*") if path.is_file()}
     refused("another run", f"--run_dir={run_dir}")
+    refused("own files", f"--load={run_dir}", f"--output={run_dir}/progress.csv")
 
     status, output, _ = tfadv_command("mdirl", f"--load={run_dir}")
     assert (status, len(output.splitlines())) == (0, 41)

@@ -1,3 +1,4 @@
+import dataclasses
 import json
 from pathlib import Path
 
@@ -60,3 +61,8 @@ def test_an_unreadable_config_is_named(tmp_path, text, cause):
     (tmp_path / "config.json").write_text(text)
     with pytest.raises(InputError, match=cause):
         open_run(Config(run_dir=tmp_path, resume=True))
+
+
+def test_a_replaced_config_asks_only_for_what_differs_from_the_defaults(tmp_path):
+    make_run(run_dir=tmp_path, seed=3)
+    assert open_run(dataclasses.replace(Config(run_dir=tmp_path), resume=True))[0].seed == 3

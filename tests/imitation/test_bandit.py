@@ -1,3 +1,4 @@
+import dataclasses
 import json
 
 import numpy as np
@@ -106,3 +107,14 @@ def test_a_diverged_run_names_the_quantity_and_reports_no_success(rate, quantity
     with pytest.raises(tfadv.TrainingError, match=f"diverged at step 0: {quantity}"):
         train(Config(run_dir=tmp_path, num_steps=400, **{rate: 1e30}, **QUICK))
     assert not (tmp_path / "summary.json").exists()
+
+
+def test_an_extension_keeps_alpha_and_its_log_files_and_evaluates_by_its_new_length(tmp_path):
+    config = Config(run_dir=tmp_path, num_steps=400, eval_epsilons=[0], eval_episodes=1, **QUICK)
+    train(config)
+    train(dataclasses.replace(config, resume=True, num_steps=4000, log_formats=[]))
+    np.testing.assert_allclose(
+        tfadv.read_log(tmp_path)["pi/alpha"], [1, *[1.5] * 9, *np.arange(10, 20) / 20 + 1]
+    )
+    evaluated = tfadv.read_log(tmp_path / "evaluation.csv")["total_steps"]
+    assert evaluated.tolist() == [200, *range(400, 4001, 400)]

@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 
 from tfadv import InputError, InputWarning
-from tfadv.imitation.config import Config, with_defaults
-from tfadv.imitation.schedule import alpha_at
+from tfadv.imitation.config import Config, with_data_defaults, with_defaults
+from tfadv.imitation.schedule import AlphaSchedule
 
 
 def test_the_bandits_defaults():
@@ -13,7 +13,7 @@ def test_the_bandits_defaults():
         **{"alg": "mdirl", "env_id": "bandit", "reg_type": "shannon", "q": 2, "alpha": 1, "alphaT": 2},
         **{"num_action": 100, "expert_type": "random", "record_intvl": 1, "save_intvl": 10_000},
         **{"policy_gradient": "sampled", "num_steps": 500_000, "burnin_steps": 0, "pi_step": 1000},
-        **{"d_step": 1000, "batch_size": 256, "lr_pi": 0.01, "lr_d": 0.01, "eval_intvl": 50_000},
+        **{"d_step": 1000, "batch_size": 256, "lr_pi": 0.01, "lr_d": 0.01},
         **{"eval_episodes": 10, "eval_epsilons": (0, 0.01, 0.05, 0.1), "checkpoint_intvl": 60},
     }
     assert expected.items() <= dataclasses.asdict(with_defaults(Config())).items()
@@ -25,8 +25,7 @@ def test_the_bandits_defaults():
         ({"alpha": 5}, "alphaT", 5),
         ({"alphaT": 20}, "alpha", 1),
         ({"expert_type": "set2"}, "num_action", 4),
-        ({"num_steps": 30_000}, "eval_intvl", 3000),
-        ({"num_steps": 10**6}, "eval_intvl", 50_000),
+        ({"env_id": "CartPole-v1", "episodes": 40}, "burnin_steps", 40),
         ({"episodes": 7}, "num_steps", None),
         ({"env_id": "CartPole-v1", "num_steps": 500}, "burnin_steps", 50),
     ],
@@ -59,7 +58,12 @@ def test_numpy_values_and_lists_become_plain():
 
 
 @pytest.mark.parametrize(
-    ("given", "text"), [({"reg_type": "sin"}, "not convex"), ({"gamma": 0.5}, "no use for --gamma")]
+    ("given", "text"),
+    [
+        ({"reg_type": "sin"}, "not convex"),
+        ({"gamma": 0, "q": 3}, "no use for --gamma, --q"),
+        ({"num_steps": 10}, "rounded up"),
+    ],
 )
 def test_warnings(given, text):
     with pytest.warns(InputWarning, match=text):
@@ -68,5 +72,15 @@ def test_warnings(given, text):
 
 def test_the_alpha_schedule():
     config = with_defaults(Config(alpha=2, alphaT=12, num_steps=1000, burnin_steps=200))
-    assert [alpha_at(config, steps, 0) for steps in (0, 200, 700, 1200)] == [2, 2, 7, 12]
-    assert alpha_at(with_defaults(Config(alphaT=11, episodes=10)), 3000, 3) == 4
+    assert [AlphaSchedule(config).advance_to(steps, 0) for steps in (0, 200, 700, 1200)] == [2, 2, 7, 12]
+    assert AlphaSchedule(with_defaults(Config(alphaT=11, episodes=10))).advance_to(3000, 3) == 4
+
+
+@pytest.mark.parametrize(
+    ("steps", "discrete", "k"), [(20, True, 1), (20, False, 0.05), (350, False, 0.25), (9000, False, 1)]
+)
+def test_few_continuous_actions_bind_the_policy_loosely(steps, discrete, k):
+    config = with_data_defaults(Config(), steps, discrete)
+    assert (config.k, config.bc_coeff) == (k, k)
+    config = with_data_defaults(Config(k=3, bc_coeff=0), steps, discrete)
+    assert (config.k, config.bc_coeff) == (3, 0)

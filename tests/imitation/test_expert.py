@@ -66,3 +66,8 @@ def test_a_constant_observation_is_not_divided_by_zero():
     normaliser = Normaliser(OBSERVATIONS)
     normaliser.fit(np.array([[0.1, 0.7], [0.3, 0.7]], np.float32))
     np.testing.assert_allclose(normaliser(np.array([[0.4, 0.8]])), [[2, 0.1]], rtol=1e-5)
+
+
+def test_discrete_actions_are_refused_for_a_continuous_task():
+    with pytest.raises(InputError, match="its actions are discrete"):
+        fit([episode(action=0), episode(action=1)], CONTINUOUS)

@@ -3,6 +3,7 @@ import shutil
 import gymnasium
 import numpy as np
 import pytest
+from gymnasium.envs.classic_control import CartPoleEnv
 from support import assert_same_state, record
 
 import tfadv
@@ -72,7 +73,8 @@ def test_other_algorithms_and_regularisers_learn(settings, demos, tmp_path):
 
 def test_cloning_alone_learns(demos, tmp_path):
     task = {"env_id": "Slider-v0", "demos": demos["Slider-v0"]}
-    summary = train(Config(run_dir=tmp_path, **task, **{**QUICK, "num_steps": 1})).summary
+    with pytest.warns(tfadv.InputWarning, match="before its first round"):
+        summary = train(Config(run_dir=tmp_path, **task, **{**QUICK, "num_steps": 1})).summary
     assert summary["eval_return"] > summary["expert_return"] - 2
     assert summary["updates"] == 3000
 
@@ -97,3 +99,12 @@ def test_a_run_resumes_without_its_demonstrations_file_and_keeps_its_counters(de
     copy.unlink()
     train(Config(run_dir=tmp_path, resume=True, num_steps=330))
     assert tfadv.read_log(tmp_path)["ep/steps"].tolist() == [70, 120, 170, 220, 270, 320]
+
+
+@pytest.mark.filterwarnings("ignore:.*first round")
+def test_only_training_steps_are_rendered(demos, tmp_path, monkeypatch):
+    frames = []
+    monkeypatch.setattr(CartPoleEnv, "render", lambda self: frames.append(self.state))
+    task = {"env_id": "CartPole-v1", "demos": demos["CartPole-v1"], "render": True}
+    summary = train(Config(run_dir=tmp_path, **task, **{**TINY, "num_steps": 30})).summary
+    assert len(frames) == 30 + summary["episodes"] + 1

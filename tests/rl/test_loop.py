@@ -75,6 +75,15 @@ def test_a_run_in_episodes_evaluates_every_tenth_and_not_twice_at_the_end():
     assert column(loop.evaluation_log, "total_steps") == list(range(40, 401, 40))
 
 
+@pytest.mark.parametrize(("budget", "interval"), [(30_000, 3000), (10**6, 50_000)])
+def test_the_default_interval_is_a_tenth_of_the_run_up_to_50000(budget, interval):
+    loop = make_loop(STAY, num_steps=budget)
+    loop.total_steps = interval - 1
+    assert not loop.evaluation_due
+    loop.total_steps = interval
+    assert loop.evaluation_due
+
+
 def test_evaluation_can_be_turned_off():
     summary = play(loop := make_loop(STAY, num_steps=40, eval_intvl=10, eval_episodes=0))
     assert not loop.evaluation_log.rows

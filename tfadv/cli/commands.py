@@ -3,6 +3,7 @@
 import inspect
 import sys
 from collections.abc import Callable
+from pathlib import Path
 
 from tfadv import imitation
 from tfadv.cli.runner import run_command
@@ -11,6 +12,7 @@ from tfadv.core.console import format_number
 from tfadv.core.driver import Result
 from tfadv.core.errors import InputError
 from tfadv.core.files import output_writer
+from tfadv.core.run_dir import is_run_file
 from tfadv.core.version import VERSION
 from tfadv.experiments.benchmark import BenchmarkConfig, run_benchmark
 from tfadv.imitation.scoring import score
@@ -25,6 +27,8 @@ def mdirl(config: imitation.Config, use: LoadConfig) -> None:
     With --load, a trained policy is evaluated, and its episodes are written as CSV.
     """
     if use.load is not None:
+        if use.output is not None and is_run_file(Path(use.output)):
+            raise InputError(f"--output={use.output} is one of a run's own files. Choose another name.")
         write = output_writer(use.output)
         write(score(use.load, config))
     elif use.output is not None:

@@ -34,7 +34,9 @@ def run_command(command: Callable[..., None], program: str, arguments: Sequence[
         resume = f"{program} --run_dir={shlex.quote(str(stop.run_dir))} --resume"
         return _fail(f"Stopped, and saved. To go on:\n  {resume}", 128 + stop.signal_number)
     except KeyboardInterrupt:
-        return _fail("Stopped.", 128 + signal.SIGINT)
+        return _fail(
+            "Stopped without saving. --resume goes on from the last checkpoint.", 128 + signal.SIGINT
+        )
     return 0
 
 

@@ -81,7 +81,12 @@ class Settings:
 
 def given_settings(config: Settings) -> dict[str, Any]:
     """The settings that the caller chose."""
-    return {name: getattr(config, name) for name in config._given if getattr(config, name) is not None}
+    defaults = {field.name: field.default for field in dataclasses.fields(config)}
+    given = {name: getattr(config, name) for name in config._given if getattr(config, name) is not None}
+    if config._given == defaults.keys():
+        # `dataclasses.replace` passes every field, chosen or not.
+        return {name: value for name, value in given.items() if value != defaults[name]}
+    return given
 
 
 def _checked(field: dataclasses.Field, value: Any) -> Any:

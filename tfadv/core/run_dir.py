@@ -38,7 +38,10 @@ def read_description(run_dir: Path) -> dict[str, Any]:
     """The contents of a run's config.json."""
     path = run_dir / CONFIG
     if not path.is_file():
-        raise InputError(f"{run_dir} holds no run: it has no {CONFIG}. Give the folder that a run printed.")
+        raise InputError(
+            f"{run_dir} holds no run: it has no {CONFIG}. Give the folder that a run printed. "
+            "A run that stopped before it printed one has nothing to keep: start it again."
+        )
     try:
         description = json.loads(path.read_bytes())
         newer = description["format_version"] > FORMAT_VERSION
@@ -105,6 +108,10 @@ def _resumed(config: ConfigT) -> ConfigT:
                 f"--{field.name}={new} differs from the stored run's ({'unset' if old is None else old}). "
                 f"{remedy}, or start a new run."
             )
+    if "log_formats" in given:
+        # A log file that was left alone would go stale beside the others.
+        kept = (name for name in stored.log_formats if name != "stdout")
+        given["log_formats"] = tuple(dict.fromkeys([*given["log_formats"], *kept]))
     return dataclasses.replace(stored, **given)
 
 
@@ -131,6 +138,12 @@ def claim_run_dir(config: RunConfig, name: str, device: str) -> Iterator[Path]:
             _refuse_occupied(run_dir)
         write_json(run_dir / CONFIG, _describe(config, run_dir, device))
         yield run_dir
+
+
+def is_run_file(path: Path) -> bool:
+    """Whether `path` is one of the files that a run keeps."""
+    folder = path.parent.parent if path.match(CHECKPOINT) else path.parent
+    return (folder / CONFIG).is_file() and any(path.match(pattern) for pattern in (*_RUN_FILES, CHECKPOINT))
 
 
 def _refuse_occupied(run_dir: Path) -> None:

@@ -1,6 +1,7 @@
 """Gymnasium environments, made by id and adapted to the episodic loop."""
 
 import contextlib
+import re
 import warnings
 from collections.abc import Iterator
 
@@ -75,11 +76,16 @@ def _make(env_id: str, time_limit: int | None, render: bool) -> gymnasium.Env:
             # Demonstrations belong to the version that they were recorded on, however old.
             warnings.filterwarnings("ignore", ".*out of date")
             if render:
+                warnings.filterwarnings("error", ".*render_mode")
                 return gymnasium.make(env_id, max_episode_steps=time_limit, render_mode="human")
             return gymnasium.make(env_id, max_episode_steps=time_limit)
     except gymnasium.error.DependencyNotInstalled as error:
         raise InputError(f"--env_id={env_id} needs another package: {error}") from error
-    except (gymnasium.error.Error, ImportError, TypeError, ValueError) as error:
+    except gymnasium.error.UnregisteredEnv as error:
         raise InputError(
-            f"--env_id={env_id} cannot be made: {error} Give bandit, or a Gymnasium id such as CartPole-v1."
+            f"--env_id={env_id} is unknown: {error} Give bandit, or a Gymnasium id such as CartPole-v1."
         ) from error
+    except Exception as error:
+        flags = f"--env_id={env_id}{' with --render' if render else ''}"
+        cause = re.sub(r"\x1b\[\d+m", "", str(error))  # Gymnasium colours its warnings.
+        raise InputError(f"{flags} cannot be made: {type(error).__name__}: {cause}") from error

@@ -9,6 +9,7 @@ import tensorflow as tf
 from tfadv.core.adam import Adam, flat_gradient, update_counts
 from tfadv.core.compiling import Statistics, compile_ahead, compiled, repeat
 from tfadv.core.curves import Panel, panel_of
+from tfadv.core.errors import warn
 from tfadv.core.logs import Averages, Log, Row, checked
 from tfadv.core.noise import NoiseStream
 from tfadv.core.seeds import generator
@@ -18,7 +19,7 @@ from tfadv.imitation.config import Config
 from tfadv.imitation.discriminators import Pairs
 from tfadv.imitation.expert import Expert
 from tfadv.imitation.networks import Networks
-from tfadv.imitation.schedule import alpha_at
+from tfadv.imitation.schedule import AlphaSchedule
 from tfadv.rl import actor_critic
 from tfadv.rl.replay import Replay
 
@@ -29,7 +30,7 @@ _CLONING_STEPS_A_CALL = 100
 class ImitationAgent:
     stored = (
         *("networks", "expert", "learner", "discriminator_adam", "cloning_adam", "replay"),
-        *("noise", "generator", "cloned", "total_steps", "episodes", "rounds", "averages", "log"),
+        *("noise", "generator", "cloned", "total_steps", "episodes", "rounds", "alpha", "averages", "log"),
     )
 
     def __init__(self, networks: Networks, expert: Expert, config: Config) -> None:
@@ -51,6 +52,7 @@ class ImitationAgent:
         self.noise = NoiseStream(config.seed, "updates")
         self.generator = generator(config.seed, "agent")
         self.cloned = self.total_steps = self.episodes = self.rounds = 0
+        self.alpha = AlphaSchedule(config)
         self.averages = Averages()
         self.log = Log("progress", "ep/steps")
 
@@ -104,7 +106,7 @@ class ImitationAgent:
         self.total_steps = total_steps
         if total_steps - config.burnin_steps < (self.rounds + 1) * config.pi_step:
             return
-        alpha = alpha_at(config, total_steps, self.episodes)
+        alpha = self.alpha.advance_to(total_steps, self.episodes)
         statistics = self.play_round(*self._round_arguments(self.generator, alpha))
         self.averages.add(
             statistics, total_steps, latest={"pi/alpha": alpha} if config.alg == "mdirl" else {}
@@ -121,6 +123,9 @@ class ImitationAgent:
         return self.log.latest("disc/loss")
 
     def finish(self) -> Row:
+        if not self.rounds:
+            needed = self._config.burnin_steps + self._config.pi_step
+            warn(f"The run ended before its first round, at step {needed}, so it has learned no reward.")
         self.averages.record(self.log)
         known = {} if self.expert.mean_return is None else {"expert_return": self.expert.mean_return}
         last_record = self.log.row(-1) if self.log.rows else {}

@@ -9,14 +9,14 @@ from tfadv.core.adam import Adam, flat_gradient, update_counts
 from tfadv.core.compiling import Statistics, compile_ahead, compiled, repeat_with_noise
 from tfadv.core.curves import Panel, panel_of
 from tfadv.core.files import replacing
-from tfadv.core.logs import Averages, Log, Row
+from tfadv.core.logs import Averages, Log, Row, checked
 from tfadv.core.noise import NoiseStream
 from tfadv.core.seeds import generator
 from tfadv.envs.bandit import Bandit, expert_logits
 from tfadv.envs.environment import Transition
 from tfadv.imitation.bandit_discriminators import DISCRIMINATORS
 from tfadv.imitation.config import Config
-from tfadv.imitation.schedule import alpha_at
+from tfadv.imitation.schedule import AlphaSchedule
 from tfadv.ops.losses import reinforce_loss
 from tfadv.ops.regularizers import Categorical, categorical_regularizer
 from tfadv.ops.sampling import sample_frequencies
@@ -37,7 +37,7 @@ def policy_gradient(
 class BanditAgent(tf.Module):
     stored = (
         *("bandit", "logits", "discriminator", "policy_adam", "discriminator_adam", "noise", "generator"),
-        *("rounds", "episodes", "averages", "log"),
+        *("rounds", "episodes", "alpha", "averages", "log"),
     )
 
     def __init__(self, config: Config) -> None:
@@ -54,6 +54,7 @@ class BanditAgent(tf.Module):
         self.generator = generator(config.seed, "actions")
         self.rounds = 0
         self.episodes = 0
+        self.alpha = AlphaSchedule(config)
         self.averages = Averages()
         self.log = Log("progress", "ep/steps")
         self.play_round = compiled(self._round, config.jit)
@@ -69,11 +70,12 @@ class BanditAgent(tf.Module):
             return False
         config = self._config
         steps = self.rounds * config.pi_step
-        alpha = alpha_at(config, steps, self.rounds)
-        statistics, divergences = self.play_round(tf.constant(alpha))
+        alpha = self.alpha.advance_to(steps, self.rounds)
+        statistics, policy_statistics, divergences = self.play_round(tf.constant(alpha))
         self.rounds += 1
         measures = {**divergences, "pi/alpha": alpha} if config.alg == "mdirl" else divergences
         self.averages.add(statistics, steps, latest=measures)
+        checked(policy_statistics, steps)
         if self.rounds % config.record_intvl == 0:
             self.averages.record(self.log)
         if (steps + config.pi_step) // config.save_intvl > steps // config.save_intvl:
@@ -110,14 +112,10 @@ class BanditAgent(tf.Module):
             panel_of(self.log, "Learned reward of each batch", ["disc/r", "disc/rE"]),
         ]
 
-    def _round(self, alpha: tf.Tensor) -> tuple[Statistics, Statistics]:
+    def _round(self, alpha: tf.Tensor) -> tuple[Statistics, Statistics, Statistics]:
         statistics = self._discriminator_phase(alpha)
         self.logits.assign(self.discriminator.reward_logits)
-        policy_loss = self._policy_phase()["pi/loss"]
-        # The policy's loss is not logged. If it has failed, the policy's divergence says so.
-        divergences = self._divergences()
-        divergences["pi/div"] += tf.cast(0 * policy_loss, tf.float64)
-        return statistics, divergences
+        return statistics, self._policy_phase(), self._divergences()
 
     def _discriminator_phase(self, alpha: tf.Tensor) -> Statistics:
         policy = tf.convert_to_tensor(self.logits)

@@ -5,7 +5,7 @@ from typing import Any, ClassVar
 
 from tfadv.core.config import OnResume, given_settings, setting
 from tfadv.core.errors import InputError, warn
-from tfadv.rl.config import LoopConfig, default_eval_interval
+from tfadv.rl.config import LoopConfig
 
 BANDIT = "bandit"
 
@@ -101,9 +101,9 @@ class Config(LoopConfig):
         at_least=0,
     )
     pi_step: int = _task_setting(
-        "pi_step", "Policy updates in a round, and steps between rounds.", at_least=1
+        "pi_step", "Policy updates in a round, and steps between rounds.", at_least=1, at_most=10**6
     )
-    d_step: int = _task_setting("d_step", "Discriminator updates in a round.", at_least=1)
+    d_step: int = _task_setting("d_step", "Discriminator updates in a round.", at_least=1, at_most=10**6)
     batch_size: int = _task_setting("batch_size", "Samples in a batch.", at_least=1, at_most=2**20)
     lr_pi: float = _task_setting("lr_pi", "The policy's learning rate.", above=0)
     lr_d: float = _task_setting("lr_d", "The discriminator's learning rate.", above=0)
@@ -124,7 +124,10 @@ class Config(LoopConfig):
         at_least=0,
     )
     bc_coeff: float = setting(
-        None, "Weight of the cloning term in the policy's loss. With states only. Default: --k.", at_least=0
+        None,
+        "Weight of the cloning term in the policy's loss, unless --bc_steps=0. "
+        "With states only. Default: --k.",
+        at_least=0,
     )
     hidden_sizes: tuple[int, ...] = _task_setting(
         "hidden_sizes", "Units in each hidden layer of every network.", at_least=1, at_most=8192
@@ -150,7 +153,9 @@ class Config(LoopConfig):
     policy_gp_coeff: float = _task_setting(
         "policy_gp_coeff", "Weight of the gradient penalty on ln r and ln t.", at_least=0
     )
-    replay_size: int = _task_setting("replay_size", "Transitions that the replay keeps.", at_least=1)
+    replay_size: int = _task_setting(
+        "replay_size", "Transitions that the replay keeps.", at_least=1, at_most=10**9
+    )
 
     average_share: float = _task_setting(
         "average_share",
@@ -177,15 +182,6 @@ def with_defaults(config: Config) -> Config:
         raise InputError("--demos needs --env_id, the Gymnasium environment that they were recorded in.")
     defaults = dict(_BANDIT_DEFAULTS if on_bandit else _STATE_DEFAULTS)
     given = given_settings(config)
-
-    unused = (_BANDIT_DEFAULTS.keys() | _STATE_DEFAULTS.keys()) - defaults.keys()
-    if on_bandit:
-        unused |= {"num_demo", "max_episode_steps", "render"}
-    if ignored := [name for name in sorted(unused) if given.get(name)]:
-        warn(f"--env_id={config.env_id} has no use for --{', --'.join(ignored)}.")
-    if config.reg_type == "sin":
-        warn("--reg_type=sin is not convex above a probability of 0.686, so a divergence can be negative.")
-
     if config.alpha is not None:
         defaults["alphaT"] = config.alpha
     if on_bandit and config.expert_type in ("set1", "set2"):
@@ -194,13 +190,32 @@ def with_defaults(config: Config) -> Config:
             raise InputError(f"--expert_type={config.expert_type} has 4 arms. Leave --num_action out.")
     if config.episodes is not None:
         defaults["num_steps"] = None
-    if num_steps := config.num_steps or defaults["num_steps"]:
-        defaults["burnin_steps"] = min(defaults["burnin_steps"], num_steps // 10)
-        if config.episodes is None:
-            defaults["eval_intvl"] = default_eval_interval(num_steps)
-    return dataclasses.replace(
-        config, **{name: value for name, value in defaults.items() if name not in given}
-    )
+    # Episodes of ten steps or more make a run at least ten times its number of episodes.
+    tenths = (config.num_steps and config.num_steps // 10, config.episodes)
+    defaults["burnin_steps"] = min([defaults["burnin_steps"], *(each for each in tenths if each is not None)])
+    missing = {name: value for name, value in defaults.items() if name not in given}
+    config = dataclasses.replace(config, **missing)
+    _warn_of_surprises(config)
+    return config
+
+
+def _warn_of_surprises(config: Config) -> None:
+    if config.env_id == BANDIT:
+        unused = _STATE_DEFAULTS.keys() - _BANDIT_DEFAULTS.keys() | {
+            "num_demo",
+            "max_episode_steps",
+            "render",
+        }
+    else:
+        unused = _BANDIT_DEFAULTS.keys() - _STATE_DEFAULTS.keys()
+    if config.reg_type != "tsallis":
+        unused.add("q")
+    if ignored := [name for name in sorted(unused) if getattr(config, name) != getattr(Config, name)]:
+        warn(f"This task and regulariser have no use for --{', --'.join(ignored)}.")
+    if config.reg_type == "sin":
+        warn("--reg_type=sin is not convex above a probability of 0.686, so a divergence can be negative.")
+    if config.env_id == BANDIT and config.num_steps and config.num_steps < config.pi_step:
+        warn(f"--num_steps={config.num_steps} is rounded up to one round, of --pi_step={config.pi_step}.")
 
 
 def with_data_defaults(config: Config, expert_steps: int, discrete: bool) -> Config:
@@ -212,4 +227,5 @@ def with_data_defaults(config: Config, expert_steps: int, discrete: bool) -> Con
     k = config.k
     if k is None:
         k = 1.0 if discrete else round(min(max((expert_steps / 700) ** 2, 0.05), 1.0), 3)
-    return dataclasses.replace(config, k=k, bc_coeff=k if config.bc_coeff is None else config.bc_coeff)
+    bc_coeff = k if config.bc_coeff is None else config.bc_coeff
+    return dataclasses.replace(config, k=k, bc_coeff=bc_coeff)

@@ -103,9 +103,9 @@ class RairlDiscriminator(tf.Module):
             loss += classification_loss(*tf.split(action_logits(draws) + tf.stop_gradient(b), 2))
         else:
             # Both classes have the same states, so no error in b can be mistaken for one in the actions.
-            loss += classification_loss(
-                *(tf.split(action_logits(each), 2)[1] for each in (fresh_draws, draws))
-            )
+            _, of_learner = tf.split(action_logits(fresh_draws), 2)
+            _, of_expert = tf.split(action_logits(draws), 2)
+            loss += classification_loss(of_learner, of_expert)
         loss += proximity + self._gradient_penalty(states, draws, uniforms[1, :, :1])
 
         rewards = self._regularizer.reward(reward_policy, draws)

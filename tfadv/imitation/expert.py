@@ -79,6 +79,12 @@ def fit_expert(
         places = np.cumsum([len(each.actions) for each in episodes])
         _check_values(seen, observations, "observation", places)
         _check_values(taken, actions, "action", places)
+        is_choice = episodes[0].actions.ndim == 1 and taken.dtype.kind in "iu" and taken.min() >= 0
+        if is_choice and not isinstance(actions, Choices):
+            raise InputError(
+                "its actions are discrete, and the environment's continuous "
+                "(which are floats in an .npz, and the column action_0 in a CSV)"
+            )
     except InputError as error:
         raise InputError(
             f"{path} does not fit --env_id={env_id}: {error}. Give the environment that it was recorded in."

@@ -43,9 +43,9 @@ class BanditModel:
 class StateModel:
     def __init__(self, config: Config, state: State) -> None:
         stored = state["agent"]["networks"]
-        codecs = (codec_from(stored["spaces"][role]) for role in ("observations", "actions"))
+        observations, actions = (codec_from(stored["spaces"][role]) for role in ("observations", "actions"))
         with tf.device(_DEVICE):
-            self._networks = Networks(next(codecs), next(codecs), config)
+            self._networks = Networks(observations, actions, config)
             set_state(self._networks, stored)
         self._actor = self._networks.average_policy.actor()
         self._generator = generator(config.seed, "loaded model")

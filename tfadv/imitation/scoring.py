@@ -12,7 +12,16 @@ from tfadv.imitation.config import Config
 from tfadv.imitation.train import build_trainer
 from tfadv.rl.evaluation import COLUMNS
 
-_USABLE = {"eval_episodes", "eval_epsilons", "seed", "gpu", "threads", "jit", "log_formats"}
+_USABLE = {
+    "eval_episodes",
+    "eval_epsilons",
+    "max_episode_steps",
+    "seed",
+    "gpu",
+    "threads",
+    "jit",
+    "log_formats",
+}
 
 
 def score(run_dir: str, flags: Config) -> str:
@@ -20,6 +29,8 @@ def score(run_dir: str, flags: Config) -> str:
     given = given_settings(flags)
     if unusable := sorted(given.keys() - _USABLE):
         raise InputError(f"--load does no training, so --{unusable[0]} has no use with it. Leave it out.")
+    if not (flags.eval_episodes and flags.eval_epsilons):
+        raise InputError("--load evaluates, so it needs some --eval_episodes and --eval_epsilons.")
     stored = read_config(Path(run_dir), Config)
     config = dataclasses.replace(
         stored,
@@ -27,6 +38,7 @@ def score(run_dir: str, flags: Config) -> str:
         gpu=None,
         threads=None,
         eval_episodes=stored.eval_episodes or flags.eval_episodes,
+        eval_epsilons=stored.eval_epsilons or flags.eval_epsilons,
     )
     state = read_trained_state(Path(run_dir))
     with build_trainer(dataclasses.replace(config, **given), state) as (loop, _, _):

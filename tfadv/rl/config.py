@@ -4,8 +4,6 @@ import dataclasses
 
 from tfadv.core.config import OnResume, RunConfig, setting
 
-LONGEST_EVAL_INTERVAL = 50_000
-
 
 @dataclasses.dataclass(frozen=True, kw_only=True)
 class LoopConfig(RunConfig):
@@ -39,7 +37,3 @@ class LoopConfig(RunConfig):
         at_most=1,
         on_resume=OnResume.FREE,
     )
-
-
-def default_eval_interval(num_steps: int) -> int:
-    return max(1, min(LONGEST_EVAL_INTERVAL, num_steps // 10))

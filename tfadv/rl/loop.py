@@ -16,10 +16,11 @@ from tfadv.core.seeds import derive_seed
 from tfadv.envs.environment import Environment, Transition
 from tfadv.rl import evaluation
 from tfadv.rl.agent import Agent
-from tfadv.rl.config import LONGEST_EVAL_INTERVAL, LoopConfig
+from tfadv.rl.config import LoopConfig
 
 _EPISODE_COLUMNS = ("episode", "total_steps", "steps", "total_reward", "running_average_reward")
 _RUNNING_EPISODES = 500
+_LONGEST_EVAL_INTERVAL = 50_000
 
 
 class Episode:
@@ -108,10 +109,12 @@ class EpisodicLoop:
             return True
         if self.episode.steps:
             return False
-        by_episodes = config.episodes and not config.eval_intvl
-        if by_episodes and (self.episode.number - 1) % math.ceil((config.episodes or 0) / 10) == 0:
-            return True
-        interval = config.eval_intvl or LONGEST_EVAL_INTERVAL
+        interval = config.eval_intvl or _LONGEST_EVAL_INTERVAL
+        if not config.eval_intvl:
+            if config.episodes and (self.episode.number - 1) % math.ceil(config.episodes / 10) == 0:
+                return True
+            if self._step_budget:
+                interval = min(interval, max(1, self._step_budget // 10))
         return self.total_steps // interval > self.evaluated_at // interval
 
     def start(self, run_dir: Path) -> None:
