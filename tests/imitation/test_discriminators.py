@@ -58,7 +58,7 @@ def test_the_loss(alg, contrast, run):
     policy, discriminator = make(alg=alg, contrast=contrast, gp_coeff=0.7, policy_gp_coeff=0.2)
     ln_pi, ln_r = log_policy(policy), log_policy(discriminator.reward_policy)
     ln_t = log_policy(discriminator.target_policy) if alg == "mdirl" else ln_r
-    b_end = float(discriminator.payoff_after_end()) / 2
+    b_end = float(discriminator._b_end())
 
     def b(states):
         return discriminator.state_logit.numpy_copy()(states.astype(float))[:, 0]
@@ -94,7 +94,7 @@ def test_the_loss(alg, contrast, run):
     assert loss_and_gradient(discriminator, run)[0] == pytest.approx(expected, abs=1e-5)
     np.testing.assert_allclose(
         discriminator.reward(tf.constant(EXPERT), EXPERT_ACTIONS),
-        0.3 * (EXPERT_ACTIONS * ln_r(EXPERT)).sum(-1) + 2 * b(EXPERT),
+        0.3 * (EXPERT_ACTIONS * ln_r(EXPERT)).sum(-1) + 2 * np.minimum(b(EXPERT), 0),
         atol=1e-5,
     )
 
@@ -110,3 +110,15 @@ def test_mirror_descent_moves_only_r_and_the_actions_do_not_move_b(run):
     base = loss_and_gradient(on_expert, run)
     assert changed(base, loss_and_gradient(on_expert, run, alpha=9.0)) == [True, False, False, False]
     assert changed(base, loss_and_gradient(on_replay, run)) == [False, True, False, False]
+
+
+@pytest.mark.parametrize(("logit", "b_max", "paid"), [(1.0, 0, 0), (1.0, 9, 2), (-1.0, 0, -2)])
+def test_no_state_pays_more_than_a_matched_one(logit, b_max, paid):
+    _, discriminator = make(b_max=b_max)
+    weights = discriminator.state_logit.weights
+    weights.assign([0.0] * (weights.shape[0] - 1) + [logit])
+    discriminator.end_logit.assign(logit)
+    assert (
+        discriminator.payoff(Batch(tf.constant(LEARNER), None, None, None)).numpy().tolist() == [paid] * BATCH
+    )
+    assert np.sign(discriminator.payoff_after_end()) == np.sign(paid)

@@ -45,6 +45,7 @@ _STATE_DEFAULTS: dict[str, Any] = {
     "polyak": 0.01,
     "k": None,
     "k2": 1.0,
+    "b_max": 0.0,
     "contrast": "expert",
     "gp_coeff": 1.0,
     "policy_gp_coeff": 0.0,
@@ -144,6 +145,7 @@ class Config(LoopConfig):
         above=0,
     )
     k2: float = _task_setting("k2", "Weight of the state reward.", at_least=0)
+    b_max: float = _task_setting("b_max", "The cap on the state logit b where it is used as a reward.")
     contrast: str = _task_setting(
         "contrast",
         "The states at which the learner's actions are set against the expert's; replay is the paper's.",

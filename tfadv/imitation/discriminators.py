@@ -62,15 +62,15 @@ class RairlDiscriminator(tf.Module):
             each.network.follow(self._policy.network, 1.0)
 
     def reward(self, states: tf.Tensor, draws: tf.Tensor) -> tf.Tensor:
-        """k · Ψ_r(s, a) + k2 · b(s)."""
+        """k · Ψ_r(s, a) + k2 · min(b(s), b_max)."""
         action_reward = self._regularizer.reward(self.reward_policy(states), draws)
-        return self._config.k * action_reward + self._config.k2 * self._b(states)
+        return self._config.k * action_reward + self._state_reward(self._b(states))
 
     def payoff(self, batch: Batch) -> tf.Tensor:
-        return self._config.k2 * self._b(batch.states)
+        return self._state_reward(self._b(batch.states))
 
     def payoff_after_end(self) -> tf.Tensor:
-        return self._config.k2 * self._b_end()
+        return self._state_reward(self._b_end())
 
     def penalty(self, states: tf.Tensor, distribution: Any) -> tf.Tensor:
         """k · D(π‖r), which is k · (Ω(π) − E Ψ_r): the regulariser and the action reward in one."""
@@ -136,6 +136,10 @@ class RairlDiscriminator(tf.Module):
             for weight, function in terms
             if weight
         )
+
+    def _state_reward(self, logits: tf.Tensor) -> tf.Tensor:
+        # Uncapped, a state that the expert merely happened to see more often pays for lingering there.
+        return self._config.k2 * tf.minimum(logits, self._config.b_max)
 
     def _b(self, states: tf.Tensor) -> tf.Tensor:
         return self.state_logit(states)[:, 0]

@@ -59,7 +59,7 @@ class StateModel:
         return networks.actions.native(actions[0]) if single else actions
 
     def reward(self, observations: ArrayLike, actions: ArrayLike) -> Any:
-        """k · Ψ_r(s, a) + k2 · b(s): a float for one pair, or an array for a batch."""
+        """k · Ψ_r(s, a) + k2 · min(b(s), b_max): a float for one pair, or an array for a batch."""
         networks = self._networks
         seen, single = as_batch(observations, networks.observations, "observations")
         taken, _ = as_batch(actions, networks.actions, "actions")
