@@ -192,7 +192,7 @@ def with_defaults(config: Config) -> Config:
             raise InputError(f"--expert_type={config.expert_type} has 4 arms. Leave --num_action out.")
     if config.episodes is not None:
         defaults["num_steps"] = None
-    # Episodes of ten steps or more make a run at least ten times its number of episodes.
+    # With episodes of ten steps or more, their number is at most a tenth of the run.
     tenths = (config.num_steps and config.num_steps // 10, config.episodes)
     defaults["burnin_steps"] = min([defaults["burnin_steps"], *(each for each in tenths if each is not None)])
     missing = {name: value for name, value in defaults.items() if name not in given}
@@ -203,11 +203,8 @@ def with_defaults(config: Config) -> Config:
 
 def _warn_of_surprises(config: Config) -> None:
     if config.env_id == BANDIT:
-        unused = _STATE_DEFAULTS.keys() - _BANDIT_DEFAULTS.keys() | {
-            "num_demo",
-            "max_episode_steps",
-            "render",
-        }
+        unused = _STATE_DEFAULTS.keys() - _BANDIT_DEFAULTS.keys()
+        unused |= {"num_demo", "max_episode_steps", "render"}
     else:
         unused = _BANDIT_DEFAULTS.keys() - _STATE_DEFAULTS.keys()
     if config.reg_type != "tsallis":
