@@ -48,7 +48,7 @@ def play(loop):
 
 
 def column(log, key):
-    return [log.row(index)[key] for index in range(len(log.rows))]
+    return [row[key] for row in log]
 
 
 def test_a_time_limit_truncates_and_does_not_terminate():

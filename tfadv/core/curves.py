@@ -21,7 +21,7 @@ class Panel(NamedTuple):
 
 def panel_of(log: Log, title: str, keys: Sequence[str], log_scale: bool = False) -> Panel:
     """A panel with one line for each of `keys` that the log has."""
-    rows = [log.row(index) for index in range(len(log.rows))]
+    rows = list(log)
     lines: dict[str, Line] = {}
     for key in keys:
         if present := [row for row in rows if key in row]:

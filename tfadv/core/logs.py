@@ -5,7 +5,7 @@ So a resumed run writes its files anew from the checkpoint, and no row is lost o
 
 import csv
 import io
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import IO, Protocol, SupportsFloat
 
@@ -42,14 +42,19 @@ class Log:
         for view in self.views:
             view.add(row)
 
-    def row(self, index: int) -> Row:
-        cells = zip(self.columns, self.rows[index], strict=False)
-        return {key: value for key, value in cells if value is not None}
+    def __iter__(self) -> Iterator[Row]:
+        return map(self._named, self.rows)
+
+    def last_row(self) -> Row:
+        return self._named(self.rows[-1]) if self.rows else {}
 
     def latest(self, *keys: str) -> Row:
         """Those of `keys` that the last row has."""
-        last = self.row(-1) if self.rows else {}
+        last = self.last_row()
         return {key: last[key] for key in keys if key in last}
+
+    def _named(self, cells: Sequence[float | None]) -> Row:
+        return {key: value for key, value in zip(self.columns, cells, strict=False) if value is not None}
 
 
 class CsvView:

@@ -83,8 +83,10 @@ def open_run(config: ConfigT) -> tuple[ConfigT, State | None]:
     """The settings to run with and the checkpoint to start from. Writes nothing."""
     state = None
     if config.resume:
-        config = _resumed(config)
-        state = read_state(Path(config.run_dir or ""))
+        if config.run_dir is None:
+            raise InputError("--resume needs --run_dir, the folder of the run to continue.")
+        run_dir = Path(config.run_dir)
+        config, state = _resumed(config, run_dir), read_state(run_dir)
     elif config.run_dir is not None:
         _refuse_occupied(Path(config.run_dir))
     if "tb" in config.log_formats:
@@ -92,10 +94,8 @@ def open_run(config: ConfigT) -> tuple[ConfigT, State | None]:
     return config, state
 
 
-def _resumed(config: ConfigT) -> ConfigT:
-    if config.run_dir is None:
-        raise InputError("--resume needs --run_dir, the folder of the run to continue.")
-    stored = read_config(Path(config.run_dir), type(config))
+def _resumed(config: ConfigT, run_dir: Path) -> ConfigT:
+    stored = read_config(run_dir, type(config))
     given = given_settings(config)
     for field in dataclasses.fields(config):
         old, new = getattr(stored, field.name), given.get(field.name)

@@ -19,8 +19,8 @@ class TensorBoardView:
         folder.mkdir(parents=True, exist_ok=True)
         self._writer = RecordWriter((folder / "events.out.tfevents.0").open("wb"))
         self._write(event_pb2.Event(file_version="brain.Event:2"))
-        for index in range(len(log.rows)):
-            self.add(log.row(index))
+        for row in log:
+            self.add(row)
 
     def add(self, row: Row) -> None:
         step_key = self._log.step_key

@@ -128,9 +128,8 @@ class ImitationAgent:
             warn(f"The run ended before its first round, at step {needed}, so it has learned no reward.")
         self.averages.record(self.log)
         known = {} if self.expert.mean_return is None else {"expert_return": self.expert.mean_return}
-        last_record = self.log.row(-1) if self.log.rows else {}
         optimisers = (self.cloning_adam, self.discriminator_adam, self.learner.policy_adam)
-        return {**known, **last_record, **update_counts(*optimisers, self.learner.critic_adam)}
+        return {**known, **self.log.last_row(), **update_counts(*optimisers, self.learner.critic_adam)}
 
     def panels(self) -> list[Panel]:
         return [

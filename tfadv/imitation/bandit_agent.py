@@ -99,7 +99,7 @@ class BanditAgent(tf.Module):
         self._save_parameters("param.npz")
         expert = tf.cast(self.bandit.expert_logits, tf.float64)
         return {
-            **self.log.row(-1),
+            **self.log.last_row(),
             "uniform_div": float(self._regularizer.bregman(tf.zeros_like(expert), expert)),
             **update_counts(self.policy_adam, self.discriminator_adam),
         }

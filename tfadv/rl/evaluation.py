@@ -49,7 +49,7 @@ def mean_returns(rows: Iterable[Row]) -> Row:
 
 def evaluation_panel(log: Log) -> Panel:
     returns: dict[float, dict[float, list[float]]] = collections.defaultdict(dict)
-    for row in map(log.row, range(len(log.rows))):
+    for row in log:
         returns[row["epsilon"]].setdefault(row["total_steps"], []).append(row["total_reward"])
     lines: dict[str, Line] = {
         f"epsilon {epsilon:g}": (list(by_step), [float(np.mean(values)) for values in by_step.values()])
