@@ -6,16 +6,19 @@ HERE = Path(__file__).parent
 VERSION = (HERE / "tfadv/core/version.py").read_text(encoding="utf-8").split('VERSION = "')[1].split('"')[0]
 
 EXTRAS = {
+    "arrow": ["pyarrow>=17"],
     "render": ["gymnasium[classic-control]"],
     "tensorboard": ["tensorboard>=2.22"],
 }
+EXTRAS["video"] = ["av>=14", *EXTRAS["render"]]
 EXTRAS["test"] = [
     "pytest>=8",
     "pytest-xdist>=3",
     "hypothesis>=6",
     "scipy>=1.13",
-    *EXTRAS["render"],
+    *EXTRAS["arrow"],
     *EXTRAS["tensorboard"],
+    *EXTRAS["video"],
 ]
 EXTRAS["dev"] = ["ruff", "mypy", "types-tqdm", *EXTRAS["test"]]
 EXTRAS["all"] = sorted({requirement for extra in EXTRAS.values() for requirement in extra})
@@ -29,13 +32,15 @@ setup(
     license="MIT",
     python_requires=">=3.11",
     packages=find_packages(include=["tfadv", "tfadv.*", "launch"]),
-    package_data={"tfadv": ["py.typed"]},
+    package_data={"tfadv": ["py.typed"], "tfadv.imitation": ["recordings/*.npz"]},
     install_requires=[
         "absl-py>=2.1",
         "filelock>=3.12",
         "gymnasium>=1.1,<2",
+        "h5py>=3.11",
         "matplotlib>=3.8",
         "numpy>=2,<3",
+        "pillow>=10.3",
         "tensorflow>=2.22,<2.23",
         "tensorflow-probability[tf]>=0.25,<0.26",
         "tqdm>=4.66",

@@ -9,6 +9,8 @@ pytestmark = pytest.mark.filterwarnings("error")
 HEADER = "episode,obs_0,obs_1,action,reward,terminated,truncated\n"
 ROWS = ["10,0.5,1,0,1,0,0\n", "10,1.5,2,2,-1,1,0\n", "2,2.5,3,1,0.5,0,0\n", "2,3.5,4,1,2,0,1\n"]
 DEMOS = HEADER + "".join(ROWS)
+OWN = "Run,Pole angle,x,push,reward,terminated,truncated\n" + "".join(ROWS)
+OWN_COLUMNS = {"obs_columns": ["pole_angle", "X"], "action_columns": ["push"], "episode_column": "run"}
 
 
 def assert_demos(episodes):
@@ -86,8 +88,8 @@ def test_a_bad_value_is_located(save, cell, fault):
     ("content", "message"),
     [
         (HEADER, "no rows"),
-        (DEMOS.replace("episode", "run"), "no column 'episode'"),
-        (DEMOS.replace("obs_", "x_"), "no column 'obs_0'"),
+        ("run,obs_0,action\n0,0,0\n", "no column 'episode'.*--episode_column"),
+        (DEMOS.replace("obs_", "x_"), "no column 'obs_0'.*--obs_columns"),
         (DEMOS.replace("action", "move"), "no column 'action'"),
         (DEMOS.replace("obs_1", "obs_2"), "'obs_2' but no 'obs_1'"),
         (DEMOS.replace("obs_1", "obs_00"), "obs_0 twice"),
@@ -100,3 +102,50 @@ def test_a_bad_value_is_located(save, cell, fault):
 def test_refusals(save, content, message):
     with pytest.raises(InputError, match=message):
         read_demos(save(content))
+
+
+def test_own_column_names(save):
+    assert_demos(read_demos(save(OWN), **OWN_COLUMNS))
+
+
+@pytest.mark.parametrize(
+    ("standard", "columns"),
+    [
+        ("episode", {"episode_column": "own"}),
+        ("obs_0", {"obs_columns": ("own", "obs_1")}),
+        ("action", {"action_columns": "own"}),
+    ],
+)
+def test_each_role_can_be_named_alone(save, standard, columns):
+    assert_demos(read_demos(save(DEMOS.replace(standard, "own")), **columns))
+
+
+def test_named_columns_come_in_the_order_given(save):
+    with pytest.warns(InputWarning, match="unknown columns 'obs_0'"):
+        [episode] = read_demos(
+            save("episode,obs_0,a,b,c,d\n0,9,1,2,3,4\n"), obs_columns=["b", "a"], action_columns=["d", "c"]
+        )
+    assert (episode.observations.tolist(), episode.actions.tolist()) == ([[2, 1]], [[4, 3]])
+
+
+@pytest.mark.parametrize(
+    ("changes", "message"),
+    [
+        ({"obs_columns": ["x", "y"]}, "no column 'y', which --obs_columns names.*'Pole angle'"),
+        ({"action_columns": ["y"]}, "no column 'y', which --action_columns names"),
+        ({"episode_column": "y"}, "no column 'y', which --episode_column names"),
+        ({"obs_columns": ["x", "Push"]}, "'push' is used twice"),
+    ],
+)
+def test_wrong_column_names(save, changes, message):
+    with pytest.raises(InputError, match=message):
+        read_demos(save(OWN), **OWN_COLUMNS | changes)
+
+
+def test_end_flags_stand_in_for_an_episode_column(save):
+    lines = [line.partition(",")[2] for line in (HEADER, *ROWS)]
+    assert_demos(read_demos(save("".join(lines))))
+    with pytest.warns(InputWarning, match="episode '1', so it is treated as truncated"):
+        assert [len(each.actions) for each in read_demos(save("".join(lines[:4])))] == [2, 1]
+    with pytest.warns(InputWarning, match="read as one episode"):
+        assert len(read_demos(save("".join(lines[:2])))) == 1

@@ -52,6 +52,11 @@ def test_one_episode_with_only_the_needed_arrays(save, shape):
     assert (episode.rewards, episode.terminated) == (None, None)
 
 
+def test_a_column_of_integer_actions_stays_a_column(save):
+    first, _ = read_demos(save(archive(acts=np.arange(5)[:, None])))
+    assert first.actions.shape == (2, 1)
+
+
 def test_unknown_arrays_get_a_warning(save):
     with pytest.warns(InputWarning, match="'rewards'"):
         read_demos(save(archive(rews=None, rewards=np.ones(5))))
@@ -64,7 +69,7 @@ def test_unknown_arrays_get_a_warning(save):
         ({"obs": np.array([Unloadable()])}, "'obs' holds pickled objects"),
         ({"acts": np.array(list("abcde"))}, "'acts' holds str"),
         ({"acts": np.zeros(0)}, "'acts' is empty"),
-        ({"obs": OBSERVATIONS[:5]}, "'obs' has shape .* need 7 rows"),
+        ({"obs": OBSERVATIONS[:6]}, "'obs' has shape .* need 7 rows"),
         ({"rews": np.ones((5, 2))}, "'rews' has shape"),
         ({"terminal": np.ones(5)}, "'terminal' has shape"),
         ({"terminal": np.array([0, 2])}, "other than 0 and 1"),
@@ -102,7 +107,7 @@ def test_a_damaged_byte_never_changes_the_steps(save):
 
 
 def test_the_limit_is_on_the_unpacked_size(save, monkeypatch):
-    monkeypatch.setattr("tfadv.data.npz.MAX_ARRAY_BYTES", 100_000)
+    monkeypatch.setattr("tfadv.data.arrays.MAX_ARRAY_BYTES", 100_000)
     content = archive(obs=np.zeros((7, 10_000)))
     assert len(content) < 100_000
     with pytest.raises(InputError, match="the limit is 100,000"):

@@ -1,1 +1,1 @@
-"""Readers of users' files. Nothing here imports TensorFlow."""
+"""Readers and writers of users' files. Nothing here imports TensorFlow."""

@@ -1,17 +1,25 @@
 """Opens a user's file, and recognises its kind from its first bytes."""
 
+import json
 import os
+from typing import Any
 
 from tfadv.core.errors import InputError
+from tfadv.data.arrays import reporting_damage
+
+MAX_JSON_BYTES = 2**26
 
 ZIP_SIGNATURE = b"PK\x03\x04"
+HDF5_SIGNATURE = b"\x89HDF"
+ARROW_SIGNATURES = (b"ARROW1", b"\xff\xff\xff\xff")
 
 _BINARY_KINDS = {
     (ZIP_SIGNATURE,): "a zip archive or an Excel workbook",
     (b"\xd0\xcf\x11\xe0",): "an Excel workbook",
     (b"\x1f\x8b",): "a gzip archive",
-    (b"\x89HDF",): "an HDF5 file, as D4RL and Minari write",
-    (b"ARROW1", b"\xff\xff\xff\xff"): "an Arrow file",
+    (HDF5_SIGNATURE,): "an HDF5 file, as D4RL and Minari write",
+    ARROW_SIGNATURES: "an Arrow file",
+    (b"PAR1\x15",): "a Parquet file",
     (b"\x93NUMPY",): "a single NumPy array (.npy)",
     (b"\x80\x02", b"\x80\x03", b"\x80\x04", b"\x80\x05"): "a pickle, which is unsafe to load",
 }
@@ -42,6 +50,11 @@ def read_bytes(path: str, max_bytes: int) -> bytes:
     if size > max_bytes:
         raise InputError(f"{path} holds {size:,} bytes, and the limit is {max_bytes:,}. Use a part of it.")
     return read_start(path, size)
+
+
+def read_json(path: str) -> dict[str, Any]:
+    with reporting_damage(path):
+        return dict(json.loads(read_bytes(path, MAX_JSON_BYTES)))
 
 
 def binary_kind(start: bytes) -> str | None:
