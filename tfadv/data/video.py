@@ -19,6 +19,7 @@ AddFrame = Callable[[np.ndarray], None]
 
 # In centiseconds. Browsers show a frame of any shorter delay for a tenth of a second.
 _SHORTEST_GIF_DELAY = 2
+_DRAWING_COLOURS = 1024
 _LOOP_FOREVER = b"!\xff\x0bNETSCAPE2.0\x03\x01\0\0\0"
 
 
@@ -79,7 +80,10 @@ def _gif_encoder(file: IO[bytes], fps: float, height: int, width: int) -> Iterat
         # Only what changed is drawn, over the frames before it.
         box = (0, 0, width, height) if shown is None else ImageChops.difference(image, shown).getbbox()
         box = box or (0, 0, 1, 1)
-        patch = image.crop(box).quantize(method=Image.Quantize.MAXCOVERAGE)
+        patch = image.crop(box)
+        # The first method keeps a drawing's few colours, but takes seconds over a rich scene.
+        is_drawing = patch.getcolors(_DRAWING_COLOURS) is not None
+        patch = patch.quantize(method=Image.Quantize.MAXCOVERAGE if is_drawing else Image.Quantize.FASTOCTREE)
         file.writelines(
             GifImagePlugin.getdata(patch, box[:2], duration=10 * delay, disposal=1, include_color_table=True)
         )
