@@ -1,9 +1,9 @@
 """Learning from an adversary's reward. Importing this package does not import TensorFlow."""
 
 from tfadv.core.errors import InputError, InputWarning, TrainingError
+from tfadv.core.loading import load
 from tfadv.core.version import VERSION as __version__
 from tfadv.data.demos import read_demos
 from tfadv.data.logs import read_log
-from tfadv.loading import load
 
 __all__ = ["InputError", "InputWarning", "TrainingError", "__version__", "load", "read_demos", "read_log"]

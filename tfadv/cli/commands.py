@@ -1,21 +1,27 @@
 """The commands, as `python -m launch.<name>` and as `tfadv <name>`."""
 
 import inspect
+import os
+import statistics
 import sys
 from collections.abc import Callable
-from pathlib import Path
+from typing import Any
 
 from tfadv import imitation
+from tfadv import rl as reinforcement
 from tfadv.cli.runner import run_command
 from tfadv.core.config import LoadConfig
-from tfadv.core.console import format_number
+from tfadv.core.console import format_number, print_line
 from tfadv.core.driver import Result
 from tfadv.core.errors import InputError
 from tfadv.core.files import output_writer
-from tfadv.core.run_dir import is_run_file
+from tfadv.core.run_dir import refuse_run_file
 from tfadv.core.version import VERSION
 from tfadv.experiments.benchmark import BenchmarkConfig, run_benchmark
-from tfadv.imitation.scoring import score
+from tfadv.imitation.train import build_trainer as build_imitation
+from tfadv.rl.play import scores_csv
+from tfadv.rl.scoring import score
+from tfadv.rl.train import build_trainer as build_reinforcement
 
 _HEADLINES = ("pi/div", "uniform_div", "eval_return", "expert_return", "train_seconds", "compile_seconds")
 
@@ -23,18 +29,38 @@ _HEADLINES = ("pi/div", "uniform_div", "eval_return", "expert_return", "train_se
 def mdirl(config: imitation.Config, use: LoadConfig) -> None:
     """Imitate an expert with mirror-descent adversarial imitation (MD-AIRL).
 
-    With no flags, the task is a bandit. For a task with states, give --env_id and --demos.
+    With no flags, the task is a bandit. For a task with states, give --env_id and --demos;
+    CartPole-v1, Acrobot-v1 and Pendulum-v1 have built-in demonstrations.
     With --load, a trained policy is evaluated, and its episodes are written as CSV.
     """
-    if use.load is not None:
-        if use.output is not None and is_run_file(Path(use.output)):
-            raise InputError(f"--output={use.output} is one of a run's own files. Choose another name.")
-        write = output_writer(use.output)
-        write(score(use.load, config))
-    elif use.output is not None:
-        raise InputError("--output goes with --load. A training run writes into --run_dir.")
-    else:
-        _print_result(imitation.train(config))
+    _train_or_score(config, use, imitation.train, build_imitation)
+
+
+def rl(config: reinforcement.Config, use: LoadConfig) -> None:
+    """Train DQN or SAC on an environment's reward, or on one that launch.mdirl learned.
+
+    With no flags, it trains DQN on CartPole-v1.
+    With --load, a trained policy is evaluated, and its episodes are written as CSV.
+    """
+    _train_or_score(config, use, reinforcement.train, build_reinforcement)
+
+
+def play(config: reinforcement.PlayConfig) -> None:
+    """Score, watch, record or export the agent of a launch.rl or launch.mdirl run.
+
+    Each episode's length and return are written as CSV, and their mean goes to standard error.
+    """
+    rows = reinforcement.play(config)
+    if config.output is None:
+        print_line(scores_csv(rows).rstrip())
+    returns = [row["total_reward"] for row in rows]
+    print(
+        f"Mean return {format_number(statistics.fmean(returns))} over {len(returns)} episodes at epsilon "
+        f"{config.epsilon:g} (from {format_number(min(returns))} to {format_number(max(returns))}).",
+        file=sys.stderr,
+    )
+    for path in filter(None, (config.output, config.record, config.video, config.export)):
+        print(f"Wrote {path}", file=sys.stderr)
 
 
 def benchmark(config: BenchmarkConfig) -> None:
@@ -43,7 +69,7 @@ def benchmark(config: BenchmarkConfig) -> None:
     write(run_benchmark(config))
 
 
-_COMMANDS: dict[str, Callable[..., None]] = {"mdirl": mdirl, "benchmark": benchmark}
+_COMMANDS: dict[str, Callable[..., None]] = {"mdirl": mdirl, "rl": rl, "play": play, "benchmark": benchmark}
 
 
 def launch(name: str) -> int:
@@ -53,6 +79,8 @@ def launch(name: str) -> int:
 def main() -> int:
     name, *arguments = sys.argv[1:] or ["--help"]
     if name in _COMMANDS:
+        # As under `python -m`, so that --env_id=my_module:MyEnv-v0 finds a module in this folder.
+        sys.path.append(os.getcwd())
         return run_command(_COMMANDS[name], f"tfadv {name}", arguments)
     if name == "--version":
         print(VERSION)
@@ -64,6 +92,19 @@ def main() -> int:
         print(f"error: {name!r} is not a command. Choose from {', '.join(_COMMANDS)}.", file=sys.stderr)
         return 2
     return 0
+
+
+def _train_or_score(
+    config: Any, use: LoadConfig, train: Callable[..., Result], build_trainer: Callable[..., Any]
+) -> None:
+    if use.load is not None:
+        refuse_run_file("--output", use.output)
+        write = output_writer(use.output)
+        write(score(use.load, config, build_trainer))
+    elif use.output is not None:
+        raise InputError("--output goes with --load. A training run writes into --run_dir.")
+    else:
+        _print_result(train(config))
 
 
 def _print_result(result: Result) -> None:

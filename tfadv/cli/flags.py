@@ -2,13 +2,14 @@
 
 import dataclasses
 import inspect
+import json
 import textwrap
 from collections.abc import Sequence
 from typing import Any
 
 from absl import flags
 
-from tfadv.core.config import Settings, value_type
+from tfadv.core.config import Settings, shown, value_type
 from tfadv.core.errors import InputError
 
 _DEFINE = {
@@ -16,7 +17,9 @@ _DEFINE = {
     int: flags.DEFINE_integer,
     float: flags.DEFINE_float,
     str: flags.DEFINE_string,
+    dict: flags.DEFINE_string,
 }
+_PLACEHOLDERS = {int: "N", float: "X", str: "TEXT", dict: "JSON"}
 
 
 def parse_flags(arguments: Sequence[str], *classes: type[Settings]) -> list[Any]:
@@ -46,11 +49,10 @@ def flags_help(*classes: type[Settings]) -> str:
         if kind is bool:
             usage = f"--[no]{field.name}"
         else:
-            placeholder = "PATH" if field.metadata["path"] else {int: "N", float: "X", str: "TEXT"}[kind]
+            placeholder = "PATH" if field.metadata["path"] else _PLACEHOLDERS[kind]
             usage = f"--{field.name}={'|'.join(choices) or placeholder}{',...' if is_list else ''}"
         if field.default not in (None, ""):
-            default: Any = field.default
-            text += f" Default: {','.join(map(str, default)) if is_list else str(default).lower()}."
+            text += f" Default: {shown(field.default)}."
         entries.append(
             f"  {usage}\n{textwrap.fill(text, 100, initial_indent=' ' * 6, subsequent_indent=' ' * 6)}"
         )
@@ -71,7 +73,13 @@ def _value(field: dataclasses.Field, values: flags.FlagValues) -> Any:
     kind, is_list = value_type(field)
     value = values[field.name].value
     try:
+        if kind is dict:
+            return json.loads(value)
         return tuple(map(kind, value)) if is_list else value
+    except json.JSONDecodeError as error:
+        raise InputError(
+            f"--{field.name}={value} is not JSON: {error.msg}. Quote it as in '{{\"g\": 9.81}}'."
+        ) from None
     except ValueError:
         wanted = "whole numbers" if kind is int else "numbers"
         raise InputError(f"--{field.name}={','.join(value)} must be {wanted} separated by commas.") from None

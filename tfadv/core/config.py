@@ -2,6 +2,7 @@
 
 import dataclasses
 import enum
+import json
 import math
 import numbers
 import operator
@@ -19,7 +20,13 @@ _BOUNDS = {
     "at_most": operator.le,
     "below": operator.lt,
 }
-_KIND_NAMES = {bool: "True or False", int: "a whole number", float: "a finite number", str: "text"}
+_KIND_NAMES = {
+    bool: "True or False",
+    int: "a whole number",
+    float: "a finite number",
+    str: "text",
+    dict: 'a JSON object, such as {"g": 9.81}',
+}
 
 
 class OnResume(enum.Enum):
@@ -79,6 +86,13 @@ class Settings:
                 object.__setattr__(self, field.name, _checked(field, value))
 
 
+def shown(value: Any) -> str:
+    """A value as it is written in a flag."""
+    if isinstance(value, tuple):
+        return ",".join(map(str, value))
+    return str(value).lower() if isinstance(value, bool) else str(value)
+
+
 def given_settings(config: Settings) -> dict[str, Any]:
     """The settings that the caller chose."""
     defaults = {field.name: field.default for field in dataclasses.fields(config)}
@@ -105,7 +119,7 @@ def _checked_item(field: dataclasses.Field, kind: type, value: Any) -> Any:
     fits = isinstance(value, accepted) and isinstance(value, bool) == (kind is bool)
     if not fits or (kind is float and not math.isfinite(value)):
         raise InputError(f"--{field.name} must be {_KIND_NAMES[kind]}, not {value!r}.")
-    value = kind(value)
+    value = _as_stored(field, value) if kind is dict else kind(value)
     choices = field.metadata["choices"]
     if choices and value not in choices:
         raise InputError(f"--{field.name}={value} is unknown. Choose from {', '.join(choices)}.")
@@ -117,6 +131,14 @@ def _checked_item(field: dataclasses.Field, kind: type, value: Any) -> Any:
             raise InputError(f"--{field.name} is empty. Give a path.")
         return os.path.abspath(os.path.expanduser(value))
     return value
+
+
+def _as_stored(field: dataclasses.Field, value: dict) -> dict:
+    """As config.json will give it back, so that a resumed run sees the same."""
+    try:
+        return json.loads(json.dumps(value, allow_nan=False))
+    except (TypeError, ValueError) as error:
+        raise InputError(f"--{field.name} must hold only JSON values: {error}.") from None
 
 
 @dataclasses.dataclass(frozen=True, kw_only=True)

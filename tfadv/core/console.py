@@ -40,17 +40,20 @@ class Console:
             self.print(f"{progress.done}/{progress.total} {progress.unit}: {describe(self._status())}")
 
     def print(self, line: str) -> None:
-        if not self._enabled:
-            return
-        try:
+        if self._enabled:
             with self._bar.external_write_mode(sys.stdout):
-                print(line, flush=True)
-        except BrokenPipeError:
-            # The reader has gone, as after `| head`. The run is worth more than its commentary.
-            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+                print_line(line)
 
     def close(self) -> None:
         self._bar.close()
+
+
+def print_line(line: str) -> None:
+    try:
+        print(line, flush=True)
+    except BrokenPipeError:
+        # The reader has gone, as after `| head`. The run is worth more than its commentary.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
 
 
 def describe(values: Mapping[str, float]) -> str:

@@ -51,6 +51,14 @@ def select_device(config: DeviceConfig) -> str:
 
 
 @contextlib.contextmanager
+def use_device(config: DeviceConfig) -> Iterator[str]:
+    """Runs the block on the device that `select_device` chooses, and yields its name."""
+    device = select_device(config)
+    with import_tensorflow().device(device):
+        yield device
+
+
+@contextlib.contextmanager
 def _held_back_stderr() -> Iterator[None]:
     """Drops what native code writes to standard error, unless the block fails."""
     original = os.dup(2)

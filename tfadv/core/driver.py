@@ -67,6 +67,8 @@ def drive(trainer: Trainer, config: RunConfig, state: State | None, name: str, d
     if state is not None:
         with fitting_checkpoint(config.run_dir):
             set_state(driver, state)
+        # The trainer has its own copy now, and a replay should not take its memory twice.
+        state.clear()
     try:
         with _deferred_signals() as signals, layout.claim_run_dir(config, name, device) as run_dir:
             return driver.run(run_dir, signals)

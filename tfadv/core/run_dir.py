@@ -59,6 +59,10 @@ def read_config(run_dir: Path, config_class: type[ConfigT]) -> ConfigT:
     description = read_description(run_dir)
     if description.get("command") != config_class.command:
         raise InputError(f"{run_dir} was not made by launch.{config_class.command}.")
+    return config_from(description, config_class)
+
+
+def config_from(description: dict[str, Any], config_class: type[ConfigT]) -> ConfigT:
     names = {field.name for field in dataclasses.fields(config_class)}
     return config_class(**{name: value for name, value in description.items() if name in names})
 
@@ -140,10 +144,14 @@ def claim_run_dir(config: RunConfig, name: str, device: str) -> Iterator[Path]:
         yield run_dir
 
 
-def is_run_file(path: Path) -> bool:
-    """Whether `path` is one of the files that a run keeps."""
+def refuse_run_file(flag: str, destination: str | None) -> None:
+    """Keeps a command's output off the files that a run keeps."""
+    if destination is None:
+        return
+    path = Path(destination)
     folder = path.parent.parent if path.match(CHECKPOINT) else path.parent
-    return (folder / CONFIG).is_file() and any(path.match(pattern) for pattern in (*_RUN_FILES, CHECKPOINT))
+    if (folder / CONFIG).is_file() and any(path.match(pattern) for pattern in (*_RUN_FILES, CHECKPOINT)):
+        raise InputError(f"{flag}={destination} is one of a run's own files. Choose another name.")
 
 
 def _refuse_occupied(run_dir: Path) -> None:

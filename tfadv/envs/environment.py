@@ -17,7 +17,7 @@ class Transition(NamedTuple):
 
     @property
     def done(self) -> bool:
-        return bool((self.terminated | self.truncated).all())
+        return all(self.terminated | self.truncated)
 
 
 class Environment(Protocol):

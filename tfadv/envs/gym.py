@@ -1,91 +1,124 @@
-"""Gymnasium environments, made by id and adapted to the episodic loop."""
+"""Gymnasium environments, adapted to the episodic loop."""
 
-import contextlib
-import re
-import warnings
-from collections.abc import Iterator
+import functools
+import math
+from collections.abc import Sequence
+from typing import Any
 
 import gymnasium
 import numpy as np
 
-from tfadv.core.errors import InputError, TrainingError, require_extra
+from tfadv.core.errors import InputError, TrainingError
+from tfadv.envs.codecs import action_codec, observation_codec
 from tfadv.envs.environment import Transition
-from tfadv.envs.spaces import action_codec, observation_codec
-
-# Without a limit, one evaluation of a policy that never ends its episode would never end.
-FALLBACK_TIME_LIMIT = 1000
+from tfadv.envs.fields import Fields
+from tfadv.envs.task import Task, own_time_limit
 
 
 class GymEnvironment:
-    """One copy of a Gymnasium environment."""
+    """One copy of a task. Whatever goes wrong in it is a `TrainingError` that names it."""
 
     stride = 1
 
-    def __init__(self, env_id: str, time_limit: int | None = None, render: bool = False) -> None:
-        self._env_id = env_id
-        self._env = _make(env_id, time_limit, render)
+    def __init__(self, task: Task, time_limit: int | None = None, render_mode: str | None = None) -> None:
+        self._name = str(task).removeprefix("--env_id=")
+        self.env = task.make(time_limit, render_mode)
         try:
-            self.observations = observation_codec(self._env.observation_space)
-            self.actions = action_codec(self._env.action_space)
-        except InputError as error:
-            self._env.close()
-            raise InputError(f"--env_id={env_id}: {error}") from None
-        self.time_limit = self._env.spec.max_episode_steps if self._env.spec else None
+            self.observations = observation_codec(self.env.observation_space)
+            self.actions = action_codec(self.env.action_space)
+        except (InputError, AttributeError) as error:
+            self.env.close()
+            raise InputError(f"{task}: {error}") from None
+        self.time_limit = own_time_limit(self.env)
 
     def reset(self, seed: int) -> np.ndarray:
-        with self._blamed():
-            self._states = self._batch(self._env.reset(seed=seed)[0])
+        self._states = self.checked_reset(seed)[None]
         return self._states
 
     def step(self, actions: np.ndarray) -> Transition:
         states = self._states
-        with self._blamed():
-            observation, reward, terminated, truncated, _ = self._env.step(self.actions.native(actions[0]))
-            self._states, rewards = self._batch(observation), np.array(reward, float).reshape(1)
-            if not np.isfinite(rewards[0]):
-                raise ValueError(f"its reward is {reward}")
-        ends = np.array([[terminated], [truncated]], bool)
-        return Transition(states, actions, rewards, self._states, ends[0], ends[1])
+        state, reward, terminated, truncated = self.checked_step(actions[0])
+        self._states, ends = state[None], np.array([[terminated], [truncated]])
+        return Transition(states, actions, np.array([reward]), self._states, ends[0], ends[1])
 
     def random_actions(self, generator: np.random.Generator) -> np.ndarray:
         return self.actions.uniform(generator, 1)
 
-    def close(self) -> None:
-        self._env.close()
-
-    def _batch(self, observation: object) -> np.ndarray:
-        # A copy, since some environments write every observation into the same array.
-        states = np.array([observation])
-        if not np.isfinite(states).all():
-            raise ValueError("its observation holds NaN or infinity")
-        return states
-
-    @contextlib.contextmanager
-    def _blamed(self) -> Iterator[None]:
+    def frame(self) -> np.ndarray:
         try:
-            yield
+            return np.asarray(self.env.render())
         except Exception as error:
-            raise TrainingError(f"{self._env_id} failed: {type(error).__name__}: {error}") from error
+            raise self._failure(error) from error
+
+    def close(self) -> None:
+        self.env.close()
+
+    def checked_reset(self, seed: int | None) -> np.ndarray:
+        try:
+            return self._state(self.env.reset(seed=seed)[0])
+        except Exception as error:
+            raise self._failure(error) from error
+
+    def checked_step(self, action: np.ndarray) -> tuple[np.ndarray, float, bool, bool]:
+        try:
+            observation, reward, terminated, truncated, _ = self.env.step(self.actions.native(action))
+            if not math.isfinite(reward := float(np.asarray(reward).item())):
+                raise ValueError(f"its reward is {reward}")
+            return self._state(observation), reward, bool(terminated), bool(truncated)
+        except Exception as error:
+            raise self._failure(error) from error
+
+    def _failure(self, error: Exception) -> TrainingError:
+        return TrainingError(f"{self._name} failed: {type(error).__name__}: {error}")
+
+    def _state(self, observation: Any) -> np.ndarray:
+        codec = self.observations
+        # A copy, since some environments write every observation into the same array.
+        state = codec.row(observation) if isinstance(codec, Fields) else np.array(observation)
+        if state.shape != codec.shape:
+            if state.size != math.prod(codec.shape):
+                raise ValueError(f"its observation has shape {state.shape}, and its space {codec.shape}")
+            state = state.reshape(codec.shape)
+        if not np.isfinite(state).all():
+            raise ValueError("its observation holds NaN or infinity")
+        return state
 
 
-def _make(env_id: str, time_limit: int | None, render: bool) -> gymnasium.Env:
-    if render:
-        require_extra("pygame", "render", "--render")
-    try:
-        with warnings.catch_warnings():
-            # Demonstrations belong to the version that they were recorded on, however old.
-            warnings.filterwarnings("ignore", ".*out of date")
-            if render:
-                warnings.filterwarnings("error", ".*render_mode")
-                return gymnasium.make(env_id, max_episode_steps=time_limit, render_mode="human")
-            return gymnasium.make(env_id, max_episode_steps=time_limit)
-    except gymnasium.error.DependencyNotInstalled as error:
-        raise InputError(f"--env_id={env_id} needs another package: {error}") from error
-    except gymnasium.error.UnregisteredEnv as error:
-        raise InputError(
-            f"--env_id={env_id} is unknown: {error} Give bandit, or a Gymnasium id such as CartPole-v1."
-        ) from error
-    except Exception as error:
-        flags = f"--env_id={env_id}{' with --render' if render else ''}"
-        cause = re.sub(r"\x1b\[\d+m", "", str(error))  # Gymnasium colours its warnings.
-        raise InputError(f"{flags} cannot be made: {type(error).__name__}: {cause}") from error
+class GymVector:
+    """Copies of a task in a Gymnasium vector environment. Each is reset only when asked, by its own seed."""
+
+    def __init__(self, copies: Sequence[GymEnvironment]) -> None:
+        self.stride = len(copies)
+        self._vector = gymnasium.vector.SyncVectorEnv(
+            [functools.partial(_Copy, each) for each in copies],
+            autoreset_mode=gymnasium.vector.AutoresetMode.DISABLED,
+        )
+
+    def reset(self, seeds: dict[int, int]) -> np.ndarray:
+        """Starts the copies that have a seed, and returns the states of all."""
+        each_seed = [seeds.get(copy) for copy in range(self.stride)]
+        chosen = np.array([seed is not None for seed in each_seed])
+        self._states, _ = self._vector.reset(seed=each_seed, options={"reset_mask": chosen})
+        return self._states
+
+    def step(self, actions: np.ndarray) -> Transition:
+        states = self._states
+        self._states, rewards, terminated, truncated, _ = self._vector.step(actions)
+        return Transition(states, actions, rewards, self._states, terminated, truncated)
+
+
+class _Copy(gymnasium.Env):
+    """A checked environment with flat observations, in the form that a vector environment takes."""
+
+    def __init__(self, environment: GymEnvironment) -> None:
+        self._environment = environment
+        self.metadata = {"render_modes": []}
+        self.action_space = environment.env.action_space
+        shape = environment.observations.shape
+        self.observation_space = gymnasium.spaces.Box(-np.inf, np.inf, shape, np.float64)
+
+    def reset(self, *, seed: int | None = None, options: dict | None = None) -> tuple[np.ndarray, dict]:
+        return self._environment.checked_reset(seed), {}
+
+    def step(self, action: np.ndarray) -> tuple[np.ndarray, float, bool, bool, dict]:
+        return *self._environment.checked_step(action), {}

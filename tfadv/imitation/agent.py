@@ -1,5 +1,6 @@
 """MD-AIRL and RAIRL with states. Every `pi_step` steps, a round of updates runs as one compiled call."""
 
+import math
 from pathlib import Path
 from typing import Any
 
@@ -21,6 +22,8 @@ from tfadv.imitation.expert import Expert
 from tfadv.imitation.networks import Networks
 from tfadv.imitation.schedule import AlphaSchedule
 from tfadv.rl import actor_critic
+from tfadv.rl.loop_config import rounds_due
+from tfadv.rl.networks import averaging_rate
 from tfadv.rl.replay import Replay
 
 _CLONING_RATE = 1e-3
@@ -87,12 +90,11 @@ class ImitationAgent:
         return True
 
     def act(self, states: np.ndarray, greedy: bool = False) -> np.ndarray:
-        actions, states = self.networks.actions, self.networks.normaliser(states)
         if greedy:
-            return actions.decode(self._average_actor(states, None))
+            return self._greedy(states)
         if not self._config.bc_steps and self.total_steps < self._config.burnin_steps:
-            return actions.uniform(self.generator, len(states))
-        return actions.decode(self._actor(states, self.generator))
+            return self.networks.actions.uniform(self.generator, len(states))
+        return self._exploring(states)
 
     def observe_results(self, transitions: Transition, total_steps: int) -> None:
         """The environment's reward stops here: the replay has no place for it."""
@@ -104,17 +106,14 @@ class ImitationAgent:
             transitions.terminated,
         )
         self.total_steps = total_steps
-        if total_steps - config.burnin_steps < (self.rounds + 1) * config.pi_step:
-            return
-        alpha = self.alpha.advance_to(total_steps, self.episodes)
-        statistics = self.play_round(*self._round_arguments(self.generator, alpha))
-        self.averages.add(
-            statistics, total_steps, latest={"pi/alpha": alpha} if config.alg == "mdirl" else {}
-        )
-        self._refresh_actors()
-        self.rounds += 1
-        if self.rounds % config.record_intvl == 0:
-            self.averages.record(self.log)
+        while self.rounds < rounds_due(total_steps, config, config.pi_step):
+            alpha = self.alpha.advance_to(total_steps, self.episodes)
+            statistics = self.play_round(*self._round_arguments(self.generator, alpha))
+            self.averages.add(statistics, total_steps, {"pi/alpha": alpha} if config.alg == "mdirl" else {})
+            self._refresh_actors()
+            self.rounds += 1
+            if self.rounds % config.record_intvl == 0:
+                self.averages.record(self.log)
 
     def end_of_episode(self) -> None:
         self.episodes += 1
@@ -124,7 +123,8 @@ class ImitationAgent:
 
     def finish(self) -> Row:
         if not self.rounds:
-            needed = self._config.burnin_steps + self._config.pi_step
+            config = self._config
+            needed = config.burnin_steps + math.ceil(config.pi_step / config.updates_per_step)
             warn(f"The run ended before its first round, at step {needed}, so it has learned no reward.")
         self.averages.record(self.log)
         known = {} if self.expert.mean_return is None else {"expert_return": self.expert.mean_return}
@@ -140,11 +140,8 @@ class ImitationAgent:
         ]
 
     def _refresh_actors(self) -> None:
-        self._actor, self._average_actor = self._policy.actor(), self.networks.average_policy.actor()
-
-    def _averaging_rate(self) -> float:
-        """The average spans about the last `average_share` of the rounds so far, however many they are."""
-        return 1 / (1 + self._config.average_share * self.rounds)
+        self._exploring = self.networks.behaviour(self.generator, latest=True)
+        self._greedy = self.networks.behaviour(None)
 
     def _expert_rows(self, dice: np.random.Generator, batches: int) -> np.ndarray:
         return dice.integers(len(self.expert.actions), size=(batches, self._config.batch_size))
@@ -161,7 +158,7 @@ class ImitationAgent:
             self._expert_rows(dice, batches),
             replayed,
             np.array(alpha, np.float32),
-            np.array(self._averaging_rate(), np.float32),
+            averaging_rate(self._config.average_share, self.rounds),
         )
 
     def _clone(self, expert: Pairs, expert_rows: tf.Tensor, count: tf.Tensor) -> Statistics:
@@ -179,7 +176,7 @@ class ImitationAgent:
         expert_rows: tf.Tensor,
         replayed: tf.Tensor,
         alpha: tf.Tensor,
-        averaging_rate: tf.Tensor,
+        rate: tf.Tensor,
     ) -> Statistics:
         config, policy = self._config, self._policy
         uniforms = self.noise.uniform([replayed.shape[0], 2, config.batch_size, policy.noise_size])
@@ -205,7 +202,7 @@ class ImitationAgent:
             **repeat(discriminator_step, config.d_step, discriminators.KEYS),
             **repeat(policy_step, config.pi_step, actor_critic.KEYS),
         }
-        self.networks.average_policy.network.follow(policy.network, averaging_rate)
+        self.networks.average(rate)
         return statistics
 
     def _cloning_loss(self, expert: Pairs) -> tf.Tensor:

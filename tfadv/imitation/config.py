@@ -3,9 +3,9 @@
 import dataclasses
 from typing import Any, ClassVar
 
-from tfadv.core.config import OnResume, given_settings, setting
+from tfadv.core.config import OnResume, given_settings, setting, shown
 from tfadv.core.errors import InputError, warn
-from tfadv.rl.config import LoopConfig
+from tfadv.rl.loop_config import LoopConfig, default_burnin
 
 BANDIT = "bandit"
 
@@ -33,6 +33,7 @@ _STATE_DEFAULTS: dict[str, Any] = {
     "alphaT": 2.0,
     "pi_step": 50,
     "d_step": 10,
+    "updates_per_step": 1.0,
     "batch_size": 128,
     "lr_pi": 5e-4,
     "lr_d": 1e-3,
@@ -57,12 +58,10 @@ _STATE_DEFAULTS: dict[str, Any] = {
 def _task_setting(name: str, description: str, **rules: Any) -> Any:
     """A setting that is None until `with_defaults`. Its help gives the default for each task."""
     bandit, states = (table.get(name) for table in (_BANDIT_DEFAULTS, _STATE_DEFAULTS))
-    if isinstance(states, tuple):
-        states = ",".join(map(str, states))
     if states is None:
         defaults = f"Bandit only. Default: {bandit}."
     elif bandit is None:
-        defaults = f"With states only. Default: {states}."
+        defaults = f"With states only. Default: {shown(states)}."
     else:
         defaults = f"Default: {bandit}." if bandit == states else f"Default: {bandit}; with states, {states}."
     return setting(None, f"{description} {defaults}", **rules)
@@ -75,8 +74,20 @@ class Config(LoopConfig):
     command: ClassVar[str] = "mdirl"
 
     alg: str = setting("mdirl", "The algorithm: MD-AIRL or RAIRL.", choices=("mdirl", "rairl"))
-    env_id: str = setting(BANDIT, "bandit, or a Gymnasium id such as CartPole-v1.")
-    demos: str | None = setting(None, "The expert's episodes: imitation's .npz, or a CSV.", path=True)
+    env_id: str = setting(BANDIT, "bandit, a Gymnasium id such as CartPole-v1, or my_module:MyEnv-v0.")
+    demos: str | None = setting(
+        None,
+        "The expert's episodes: a CSV, a file or folder from imitation, stable-baselines, D4RL or Minari, or "
+        "the id of a local Minari data set. Default: built-in ones, where the environment has them.",
+        path=True,
+    )
+    obs_columns: tuple[str, ...] | None = setting(
+        None, "A CSV's observation columns. Default: obs_0, obs_1, ..."
+    )
+    action_columns: tuple[str, ...] | None = setting(
+        None, "A CSV's action columns. Default: action, or action_0, action_1, ..."
+    )
+    episode_column: str | None = setting(None, "A CSV's column of episode labels. Default: episode.")
     num_demo: int | None = setting(None, "Use the file's first N episodes. Default: all.", at_least=1)
     reg_type: str = setting(
         "shannon",
@@ -102,9 +113,15 @@ class Config(LoopConfig):
         at_least=0,
     )
     pi_step: int = _task_setting(
-        "pi_step", "Policy updates in a round, and steps between rounds.", at_least=1, at_most=10**6
+        "pi_step",
+        "Policy updates in a round; on the bandit, also the steps that it counts as.",
+        at_least=1,
+        at_most=10**6,
     )
     d_step: int = _task_setting("d_step", "Discriminator updates in a round.", at_least=1, at_most=10**6)
+    updates_per_step: float = _task_setting(
+        "updates_per_step", "Policy updates for each environment step.", above=0, at_most=1000
+    )
     batch_size: int = _task_setting("batch_size", "Samples in a batch.", at_least=1, at_most=2**20)
     lr_pi: float = _task_setting("lr_pi", "The policy's learning rate.", above=0)
     lr_d: float = _task_setting("lr_d", "The discriminator's learning rate.", above=0)
@@ -192,9 +209,7 @@ def with_defaults(config: Config) -> Config:
             raise InputError(f"--expert_type={config.expert_type} has 4 arms. Leave --num_action out.")
     if config.episodes is not None:
         defaults["num_steps"] = None
-    # With episodes of ten steps or more, their number is at most a tenth of the run.
-    tenths = (config.num_steps and config.num_steps // 10, config.episodes)
-    defaults["burnin_steps"] = min([defaults["burnin_steps"], *(each for each in tenths if each is not None)])
+    defaults["burnin_steps"] = default_burnin(config, defaults["burnin_steps"])
     missing = {name: value for name, value in defaults.items() if name not in given}
     config = dataclasses.replace(config, **missing)
     _warn_of_surprises(config)
@@ -204,7 +219,8 @@ def with_defaults(config: Config) -> Config:
 def _warn_of_surprises(config: Config) -> None:
     if config.env_id == BANDIT:
         unused = _STATE_DEFAULTS.keys() - _BANDIT_DEFAULTS.keys()
-        unused |= {"num_demo", "max_episode_steps", "render"}
+        unused |= {"num_demo", "max_episode_steps", "render", "env_kwargs", "num_envs"}
+        unused |= {"obs_columns", "action_columns", "episode_column"}
     else:
         unused = _BANDIT_DEFAULTS.keys() - _STATE_DEFAULTS.keys()
     if config.reg_type != "tsallis":

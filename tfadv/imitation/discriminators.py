@@ -72,7 +72,7 @@ class RairlDiscriminator(tf.Module):
     def payoff_after_end(self) -> tf.Tensor:
         return self._state_reward(self._b_end())
 
-    def penalty(self, states: tf.Tensor, distribution: Any) -> tf.Tensor:
+    def penalty(self, states: tf.Tensor, distribution: Any, draws: tf.Tensor) -> tf.Tensor:
         """k · D(π‖r), which is k · (Ω(π) − E Ψ_r): the regulariser and the action reward in one."""
         return self._config.k * self._regularizer.bregman(distribution, self.reward_policy(states))
 

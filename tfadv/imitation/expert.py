@@ -1,16 +1,16 @@
 """The expert's data: demonstrations, checked against the environment that they are meant for."""
 
 import dataclasses
+import math
 from collections.abc import Sequence
 
 import numpy as np
 
 from tfadv.core.errors import InputError, warn
 from tfadv.data.episode import Episode
+from tfadv.envs.fields import Fields
 from tfadv.envs.spaces import ActionCodec, Choices, ObservationCodec, Vectors
 
-# Normalised states are clipped here: a learner strays far from a steady expert's narrow range.
-_STATE_LIMIT = 10.0
 # Time limits are round numbers, and episodes that end by themselves seldom share one.
 _ROUND_LENGTH = 50
 
@@ -25,30 +25,6 @@ class Expert:
     actions: np.ndarray
     terminated: np.ndarray
     mean_return: float | None
-
-
-class Normaliser:
-    """Turns observations into the states that networks see. It is fitted once, on the demonstrations."""
-
-    stored = ("mean", "scale")
-
-    def __init__(self, codec: ObservationCodec) -> None:
-        self._codec = codec
-        self.mean, self.scale = np.zeros(codec.size, np.float32), np.ones(codec.size, np.float32)
-
-    def fit(self, flat_observations: np.ndarray) -> None:
-        if isinstance(self._codec, Choices):
-            return
-        mean, spread = flat_observations.mean(0, np.float64), flat_observations.std(0, np.float64)
-        constant = spread <= 1e-6 * np.maximum(1, np.abs(mean))
-        self.mean, self.scale = mean.astype(np.float32), np.where(constant, 1, spread).astype(np.float32)
-
-    def __call__(self, observations: np.ndarray) -> np.ndarray:
-        return self.scaled(self._codec.encode(observations))
-
-    def scaled(self, flat_observations: np.ndarray) -> np.ndarray:
-        states = (flat_observations - self.mean) / self.scale
-        return np.minimum(np.maximum(states, -_STATE_LIMIT), _STATE_LIMIT)
 
 
 def cut_lengths(episodes: Sequence[Episode], time_limits: set[int], path: str) -> set[int]:
@@ -70,29 +46,36 @@ def fit_expert(
     actions: ActionCodec,
     cuts: set[int],
     path: str,
-    env_id: str,
+    task: str,
+    named_columns: bool = False,
 ) -> Expert:
-    """An episode as long as one of `cuts` was cut, not ended, whatever its file says."""
+    """An episode as long as one of `cuts` was cut, not ended, whatever its file says.
+
+    With `named_columns`, the layout does not tell discrete actions from continuous ones that are whole.
+    """
     try:
         seen = np.concatenate([_shaped(each.observations, observations, "observation") for each in episodes])
         taken = np.concatenate([_shaped(each.actions, actions, "action") for each in episodes])
         places = np.cumsum([len(each.actions) for each in episodes])
         _check_values(seen, observations, "observation", places)
         _check_values(taken, actions, "action", places)
-        is_choice = episodes[0].actions.ndim == 1 and taken.dtype.kind in "iu" and taken.min() >= 0
+        is_choice = (
+            not named_columns
+            and episodes[0].actions.ndim == 1
+            and taken.dtype.kind in "iu"
+            and taken.min() >= 0
+        )
         if is_choice and not isinstance(actions, Choices):
             raise InputError(
                 "its actions are discrete, and the environment's continuous "
-                "(which are floats in an .npz, and the column action_0 in a CSV)"
+                "(which are floats in an array, and the column action_0 in a CSV)"
             )
     except InputError as error:
         raise InputError(
-            f"{path} does not fit --env_id={env_id}: {error}. Give the environment that it was recorded in."
+            f"{path} does not fit {task}: {error}. Give the environment that it was recorded in."
         ) from None
     if isinstance(actions, Vectors) and (share := _beyond_bounds(taken, actions, 0).mean()):
-        warn(
-            f"{path}: {share:.1%} of action values lie past the bounds of {env_id}, and are clipped to them."
-        )
+        warn(f"{path}: {share:.1%} of action values lie past the bounds of {task}, and are clipped to them.")
 
     terminated = np.zeros(len(taken), bool)
     for episode, end in zip(episodes, places, strict=True):
@@ -103,7 +86,7 @@ def fit_expert(
 
 
 def _shaped(values: np.ndarray, codec: ObservationCodec, role: str) -> np.ndarray:
-    size = 1 if isinstance(codec, Choices) else codec.size
+    size = math.prod(codec.shape)
     if values[0].size != size:
         raise InputError(f"each {role} in the file has {values[0].size} values, and the environment's {size}")
     return values.reshape(len(values), *codec.shape)
@@ -112,6 +95,8 @@ def _shaped(values: np.ndarray, codec: ObservationCodec, role: str) -> np.ndarra
 def _check_values(values: np.ndarray, codec: ObservationCodec, role: str, places: np.ndarray) -> None:
     if isinstance(codec, Choices):
         wrong, allowed = codec.outside(values), f"the environment's are {codec}"
+    elif isinstance(codec, Fields) and codec.outside(values).any():
+        wrong, allowed = codec.outside(values), "one of its discrete values is not in the observation space"
     elif role == "observation":
         # Many environments stray a little past the bounds that they declare, now and then.
         wrong = _beyond_bounds(values, codec, 0.25).reshape(len(values), -1).max(1)

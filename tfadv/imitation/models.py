@@ -6,16 +6,16 @@ import tensorflow as tf
 from numpy.typing import ArrayLike
 
 from tfadv.core.errors import InputError
+from tfadv.core.run_dir import config_from
 from tfadv.core.seeds import generator
-from tfadv.core.state import State, set_state
-from tfadv.envs.spaces import Choices, as_batch, codec_from
+from tfadv.core.state import State
+from tfadv.envs.codecs import as_batch
+from tfadv.envs.spaces import Choices
 from tfadv.imitation.bandit_agent import pull_arms
-from tfadv.imitation.config import Config
+from tfadv.imitation.config import BANDIT, Config
 from tfadv.imitation.networks import Networks
 from tfadv.ops.regularizers import categorical_regularizer
-
-# A loaded model answers a few states at a time, and should not claim a GPU's memory for that.
-_DEVICE = "/CPU:0"
+from tfadv.rl.policy_model import DEVICE, PolicyModel
 
 
 class BanditModel:
@@ -26,7 +26,7 @@ class BanditModel:
         self._arms = Choices(len(self._logits), 0)
         self._generator = generator(config.seed, "loaded model")
         reward_logits = state["agent"]["discriminator"]["reward_logits"]
-        with tf.device(_DEVICE):
+        with tf.device(DEVICE):
             self._rewards = categorical_regularizer(config.reg_type, config.q).rewards(reward_logits).numpy()
 
     def act(self, observation: Any = None, greedy: bool = True) -> int:
@@ -40,25 +40,8 @@ class BanditModel:
         return float(rewards[0]) if single else rewards
 
 
-class StateModel:
-    def __init__(self, config: Config, state: State) -> None:
-        stored = state["agent"]["networks"]
-        observations, actions = (codec_from(stored["spaces"][role]) for role in ("observations", "actions"))
-        with tf.device(_DEVICE):
-            self._networks = Networks(observations, actions, config)
-            set_state(self._networks, stored)
-        self._actor = self._networks.average_policy.actor()
-        self._generator = generator(config.seed, "loaded model")
-
-    def act(self, observation: ArrayLike, greedy: bool = True) -> Any:
-        """The action for one observation, ready for `env.step`; or an array of them for a batch."""
-        networks = self._networks
-        observations, single = as_batch(observation, networks.observations, "observation")
-        outputs = self._actor(networks.normaliser(observations), None if greedy else self._generator)
-        actions = networks.actions.decode(outputs)
-        return networks.actions.native(actions[0]) if single else actions
-
-    def reward(self, observations: ArrayLike, actions: ArrayLike) -> Any:
+class StateModel(PolicyModel[Networks]):
+    def reward(self, observations: Any, actions: ArrayLike) -> Any:
         """k · Ψ_r(s, a) + k2 · min(b(s), b_max): a float for one pair, or an array for a batch."""
         networks = self._networks
         seen, single = as_batch(observations, networks.observations, "observations")
@@ -67,7 +50,12 @@ class StateModel:
             raise InputError(
                 f"There are {len(seen)} observations and {len(taken)} actions. Give one of each a step."
             )
-        with tf.device(_DEVICE):
-            draws = networks.policy.draws(tf.constant(networks.actions.encode(taken)))
-            rewards = networks.discriminator.reward(tf.constant(networks.normaliser(seen)), draws).numpy()
+        with tf.device(DEVICE):
+            encoded = networks.observations.encode(seen), networks.actions.encode(taken)
+            rewards = networks.reward(*map(tf.constant, encoded)).numpy()
         return float(rewards[0]) if single else rewards
+
+
+def restore_model(description: dict[str, Any], state: State) -> BanditModel | StateModel:
+    config = config_from(description, Config)
+    return BanditModel(config, state) if config.env_id == BANDIT else StateModel(Networks, config, state)

@@ -1,31 +1,34 @@
-"""What a run with states learns: the policy and the reward, with the units that they were learned in."""
+"""What a run with states learns: the policy and the reward."""
+
+import tensorflow as tf
 
 from tfadv.core.seeds import generator
 from tfadv.envs.spaces import ActionCodec, Choices, ObservationCodec
 from tfadv.imitation.config import Config
 from tfadv.imitation.discriminators import DISCRIMINATORS
-from tfadv.imitation.expert import Normaliser
-from tfadv.nets.policies import CategoricalPolicy, GaussianPolicy, Policy
+from tfadv.nets.policies import CategoricalPolicy, GaussianPolicy
+from tfadv.rl.networks import PolicyNetworks
 
 
-class Networks:
-    """Training and `tfadv.load` build and restore this same object, so neither can miss a part."""
-
-    stored = ("spaces", "normaliser", "policy", "average_policy", "discriminator")
+class Networks(PolicyNetworks):
+    stored = (*PolicyNetworks.stored, "discriminator")
 
     def __init__(self, observations: ObservationCodec, actions: ActionCodec, config: Config) -> None:
-        self.observations, self.actions = observations, actions
-        self.spaces = {"observations": observations.describe(), "actions": actions.describe()}
-        self.sizes = (observations.size, *config.hidden_sizes, actions.size)
         dice = generator(config.seed, "weights")
-        self.normaliser = Normaliser(observations)
         policy_class = CategoricalPolicy if isinstance(actions, Choices) else GaussianPolicy
-        self.policy: Policy = policy_class(self.sizes, dice)
+        super().__init__(observations, actions, config.hidden_sizes, policy_class, dice)
         self.discriminator = DISCRIMINATORS[config.alg](self.policy, self.sizes, config, dice)
-        self.average_policy: Policy = policy_class(self.sizes, dice)
         self.spread_policy()
+
+    def reward(self, flat_observations: tf.Tensor, actions: tf.Tensor) -> tf.Tensor:
+        """The learned reward of encoded pairs. It scales the observations itself, as it did in learning."""
+        states = self.normaliser.scaled(flat_observations, tf)
+        return self.discriminator.reward(states, self.policy.draws(actions))
+
+    def reward_after_end(self) -> tf.Tensor:
+        return self.discriminator.payoff_after_end()
 
     def spread_policy(self) -> None:
         """Starts r, t and the average from the policy as it is."""
         self.discriminator.copy_policy()
-        self.average_policy.network.follow(self.policy.network, 1.0)
+        self.average(1.0)

@@ -1,15 +1,18 @@
 """A multilayer perceptron whose weights are one flat vector."""
 
+import functools
 import itertools
 from collections.abc import Callable, Sequence
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 import tensorflow as tf
 
+Activation = Literal["tanh", "relu", "normalised_relu"]
+
 
 class MLP(tf.Module):
-    """tanh layers or, with `layer_norm`, normalised ReLU layers; then a linear output.
+    """Hidden layers, then a linear output.
 
     With one variable, a copy, a Polyak average and an Adam step are each a single operation.
     """
@@ -17,10 +20,10 @@ class MLP(tf.Module):
     stored = ("weights",)
 
     def __init__(
-        self, sizes: Sequence[int], generator: np.random.Generator, layer_norm: bool = False
+        self, sizes: Sequence[int], generator: np.random.Generator, activation: Activation = "tanh"
     ) -> None:
         super().__init__()
-        self._layer_norm = layer_norm
+        self._activation = activation
         self._shapes = tuple(itertools.pairwise(sizes))
         parts = []
         for number, (inputs, outputs) in enumerate(self._shapes, 1):
@@ -31,35 +34,42 @@ class MLP(tf.Module):
         self.weights = tf.Variable(np.concatenate(parts), dtype=tf.float32)
 
     def __call__(self, inputs: tf.Tensor) -> tf.Tensor:
-        *hidden, (last_kernel, last_bias) = self._layers(tf.split(self.weights, self._part_sizes), tf)
-        for kernel, bias in hidden:
-            inputs = inputs @ kernel + bias
-            inputs = tf.nn.relu(_normalised(inputs)) if self._layer_norm else tf.tanh(inputs)
-        return inputs @ last_kernel + last_bias
+        layers = self._layers(tf.split(self.weights, self._part_sizes), tf)
+        return _forward(layers, _IN_TENSORFLOW[self._activation], inputs)
 
     def follow(self, leader: "MLP", rate: float) -> None:
         """Moves the weights a share `rate` of the way to `leader`'s."""
         self.weights.assign((1 - rate) * self.weights + rate * leader.weights)
 
     def numpy_copy(self) -> Callable[[np.ndarray], np.ndarray]:
-        """A tanh network as it is now. On one state it is far quicker than any call into TensorFlow."""
-        if self._layer_norm:
-            raise NotImplementedError("Only tanh networks have a NumPy copy.")
+        """The network as it is now. On one state it is far quicker than any call into TensorFlow."""
         parts = np.split(self.weights.numpy(), np.cumsum(self._part_sizes)[:-1])
-        *hidden, (last_kernel, last_bias) = self._layers(parts, np)
-
-        def forward(inputs: np.ndarray) -> np.ndarray:
-            for kernel, bias in hidden:
-                inputs = np.tanh(inputs @ kernel + bias)
-            return inputs @ last_kernel + last_bias
-
-        return forward
+        return functools.partial(_forward, self._layers(parts, np), _IN_NUMPY[self._activation])
 
     def _layers(self, parts: Sequence[Any], library: Any) -> list[tuple[Any, Any]]:
         layers = zip(parts[::2], parts[1::2], self._shapes, strict=True)
         return [(library.reshape(kernel, tuple(shape)), bias) for kernel, bias, shape in layers]
 
 
-def _normalised(features: tf.Tensor) -> tf.Tensor:
-    centred = features - tf.reduce_mean(features, -1, keepdims=True)
-    return centred * tf.math.rsqrt(tf.reduce_mean(tf.square(centred), -1, keepdims=True) + 1e-5)
+def _forward(layers: Sequence[tuple[Any, Any]], activate: Callable[[Any], Any], inputs: Any) -> Any:
+    *hidden, (last_kernel, last_bias) = layers
+    for kernel, bias in hidden:
+        inputs = activate(inputs @ kernel + bias)
+    return inputs @ last_kernel + last_bias
+
+
+def _normalised(features: Any, mean: Callable[..., Any], inverse_root: Callable[[Any], Any]) -> Any:
+    centred = features - mean(features, -1, keepdims=True)
+    return centred * inverse_root(mean(centred**2, -1, keepdims=True) + 1e-5)
+
+
+_IN_TENSORFLOW = {
+    "tanh": tf.tanh,
+    "relu": tf.nn.relu,
+    "normalised_relu": lambda features: tf.nn.relu(_normalised(features, tf.reduce_mean, tf.math.rsqrt)),
+}
+_IN_NUMPY: dict[str, Callable[[Any], Any]] = {
+    "tanh": np.tanh,
+    "relu": lambda features: np.maximum(features, 0),
+    "normalised_relu": lambda features: np.maximum(_normalised(features, np.mean, lambda x: x**-0.5), 0),
+}

@@ -11,26 +11,25 @@ from typing import Any
 import numpy as np
 import tensorflow as tf
 
-from tfadv.nets.mlp import MLP
+from tfadv.nets.mlp import MLP, Activation
 from tfadv.ops.sampling import sample_frequencies
 
 # Takes states, and a generator to sample with or None to be greedy.
 Actor = Callable[[np.ndarray, np.random.Generator | None], np.ndarray]
 
-# tanh reaches past the bounds, so that an expert who saturates them has a finite u.
-_REACH = 1.1
-# A floor on σ keeps densities, and so ratios and rewards, bounded around a deterministic expert.
-_LOG_SCALE_RANGE = (math.log(0.2), math.log(2.0))
+_LARGEST_SCALE = 2.0
 
 
 class CategoricalPolicy(tf.Module):
     stored = ("network",)
 
-    def __init__(self, sizes: Sequence[int], generator: np.random.Generator) -> None:
+    def __init__(
+        self, sizes: Sequence[int], generator: np.random.Generator, activation: Activation = "tanh"
+    ) -> None:
         """`sizes` are the state's, the hidden layers' and the number of actions."""
         super().__init__()
         self.noise_size = 1
-        self.network = MLP(sizes, generator)
+        self.network = MLP(sizes, generator, activation)
 
     def __call__(self, states: tf.Tensor) -> tf.Tensor:
         return self.network(states)
@@ -43,6 +42,13 @@ class CategoricalPolicy(tf.Module):
 
     def log_prob(self, logits: tf.Tensor, draws: tf.Tensor) -> tf.Tensor:
         return tf.reduce_sum(draws * tf.nn.log_softmax(logits), -1)
+
+    def entropy(self, logits: tf.Tensor, draws: tf.Tensor) -> tf.Tensor:
+        return -self.log_prob(logits, tf.nn.softmax(logits))
+
+    def greedy(self, states: tf.Tensor) -> tf.Tensor:
+        """Scores whose largest is the likeliest action."""
+        return self.network(states)
 
     def actions(self, draws: tf.Tensor) -> tf.Tensor:
         return draws
@@ -61,16 +67,45 @@ class CategoricalPolicy(tf.Module):
         return act
 
 
+class EpsilonGreedyPolicy(CategoricalPolicy):
+    """Its outputs are action values. It takes the best or, with the chance `epsilon`, any."""
+
+    epsilon = 0.0
+
+    def actor(self) -> Actor:
+        forward, epsilon = self.network.numpy_copy(), self.epsilon
+
+        def act(states: np.ndarray, generator: np.random.Generator | None) -> np.ndarray:
+            values = forward(states)
+            if generator is not None and any(explore := generator.random(len(states)) < epsilon):
+                values[explore] = generator.random(values[explore].shape)
+            return values
+
+        return act
+
+
 class GaussianPolicy(tf.Module):
     """A diagonal Gaussian u, squashed into the action bounds."""
 
     stored = ("network",)
 
-    def __init__(self, sizes: Sequence[int], generator: np.random.Generator) -> None:
-        """`sizes` are the state's, the hidden layers' and the action's."""
+    def __init__(
+        self,
+        sizes: Sequence[int],
+        generator: np.random.Generator,
+        activation: Activation = "tanh",
+        reach: float = 1.1,
+        least_scale: float = 0.2,
+    ) -> None:
+        """`sizes` are the state's, the hidden layers' and the action's.
+
+        The defaults suit imitation. tanh reaches past the bounds, so that an expert who saturates them
+        has a finite u; and the floor on σ keeps ratios and rewards bounded around a deterministic one.
+        """
         super().__init__()
+        self._reach, self._least_scale = reach, least_scale
         self.noise_size = sizes[-1]
-        self.network = MLP([*sizes[:-1], 2 * sizes[-1]], generator)
+        self.network = MLP([*sizes[:-1], 2 * sizes[-1]], generator, activation)
 
     def __call__(self, states: tf.Tensor) -> Any:
         return self.distribution(self.network(states))
@@ -80,7 +115,7 @@ class GaussianPolicy(tf.Module):
         from tensorflow_probability.python.distributions import independent, normal
 
         mean, spread = tf.split(outputs, 2, -1)
-        return independent.Independent(normal.Normal(mean, _scale(spread, tf)), 1)
+        return independent.Independent(normal.Normal(mean, self._scale(spread, tf)), 1)
 
     def sample(self, distribution: Any, uniforms: tf.Tensor) -> tf.Tensor:
         """Differentiable in the distribution's parameters."""
@@ -90,12 +125,22 @@ class GaussianPolicy(tf.Module):
         """The density of u. The squashing correction is left out: it cancels in a ratio."""
         return distribution.log_prob(draws)
 
+    def entropy(self, distribution: Any, draws: tf.Tensor) -> tf.Tensor:
+        """−ln π(a) of each draw's action, with the squashing correction. Its mean is the entropy."""
+        from tensorflow_probability.python.bijectors import tanh
+
+        stretch = tanh.Tanh().forward_log_det_jacobian(draws, 1) + self.noise_size * math.log(self._reach)
+        return stretch - distribution.log_prob(draws)
+
+    def greedy(self, states: tf.Tensor) -> tf.Tensor:
+        return self.actions(self.network(states)[:, : self.noise_size])
+
     def actions(self, draws: tf.Tensor) -> tf.Tensor:
         # Not clipped, so that a critic's gradient can bring an action back from past its bound.
-        return _REACH * tf.tanh(draws)
+        return self._reach * tf.tanh(draws)
 
     def draws(self, actions: tf.Tensor) -> tf.Tensor:
-        return tf.atanh(tf.clip_by_value(actions, -1.0, 1.0) / _REACH)
+        return tf.atanh(tf.clip_by_value(actions, -1.0, 1.0) / self._reach)
 
     def actor(self) -> Actor:
         """The policy as it is now, in NumPy."""
@@ -105,15 +150,14 @@ class GaussianPolicy(tf.Module):
             outputs = forward(states)
             draws = outputs[:, :size]
             if generator is not None:
-                draws = draws + _scale(outputs[:, size:], np) * generator.standard_normal(draws.shape)
-            return np.clip(_REACH * np.tanh(draws), -1, 1)
+                draws = draws + self._scale(outputs[:, size:], np) * generator.standard_normal(draws.shape)
+            return np.minimum(np.maximum(self._reach * np.tanh(draws), -1), 1)
 
         return act
 
+    def _scale(self, spread: Any, library: Any) -> Any:
+        low, high = math.log(self._least_scale), math.log(_LARGEST_SCALE)
+        return library.exp(low + (high - low) * (library.tanh(spread) + 1) / 2)
+
 
 Policy = CategoricalPolicy | GaussianPolicy
-
-
-def _scale(spread: Any, library: Any) -> Any:
-    low, high = _LOG_SCALE_RANGE
-    return library.exp(low + (high - low) * (library.tanh(spread) + 1) / 2)

@@ -26,6 +26,12 @@ def mirror_descent_loss(to_target: tf.Tensor, to_policy: tf.Tensor, alpha: tf.Te
     return tf.reduce_mean(to_target / alpha + (1 - 1 / alpha) * to_policy)
 
 
+def huber_loss(errors: tf.Tensor) -> tf.Tensor:
+    """The mean of e²/2 where |e| ≤ 1, and of |e| − 1/2 beyond."""
+    inner = tf.clip_by_value(errors, -1.0, 1.0)
+    return tf.reduce_mean(inner * (errors - inner / 2))
+
+
 def reinforce_loss(log_probabilities: tf.Tensor, rewards: tf.Tensor, weights: tf.Tensor) -> tf.Tensor:
     """−Σ w · ln π(a) · R(a), whose gradient is the policy gradient. Only ln π is differentiated."""
     log_probabilities.shape.assert_is_compatible_with(rewards.shape)

@@ -82,14 +82,10 @@ def categorical_regularizer(reg_type: str, q: float = 2.0) -> Categorical:
     if reg_type == "shannon" or (reg_type == "tsallis" and q == 1):
         return CategoricalShannon()
     turn = math.pi / 2
-
-    def q_logarithm(log_p: tf.Tensor) -> tf.Tensor:
-        return tf.math.expm1((q - 1) * log_p) / (q - 1)
-
     return {
         "tsallis": Categorical(
-            lambda p, log_p: p * q_logarithm(log_p),
-            lambda p, log_p: q * q_logarithm(log_p) + 1,
+            lambda p, log_p: p * q_logarithm(log_p, q),
+            lambda p, log_p: q * q_logarithm(log_p, q) + 1,
         ),
         "exp": Categorical(
             lambda p, _: p * (tf.exp(p) - math.e),
@@ -104,6 +100,11 @@ def categorical_regularizer(reg_type: str, q: float = 2.0) -> Categorical:
             lambda p, _: tf.sin(turn * p) + turn * p * tf.cos(turn * p) - 1,
         ),
     }[reg_type]
+
+
+def q_logarithm(log_p: tf.Tensor, q: float) -> tf.Tensor:
+    """ln_q p = (p^(q − 1) − 1) / (q − 1), which is ln p at q = 1."""
+    return log_p if q == 1 else tf.math.expm1((q - 1) * log_p) / (q - 1)
 
 
 def _probabilities(logits: tf.Tensor) -> tuple[tf.Tensor, tf.Tensor]:

@@ -8,7 +8,7 @@ import numpy as np
 from tfadv.core.curves import Line, Panel
 from tfadv.core.logs import Log, Row
 from tfadv.core.seeds import derive_seed, generator
-from tfadv.envs.environment import Environment
+from tfadv.envs.environment import Environment, Transition
 
 COLUMNS = ("total_steps", "epsilon", "steps", "total_reward")
 
@@ -24,18 +24,25 @@ def play_episodes(
     """
     for epsilon in dict.fromkeys(epsilons):
         for number in range(episodes):
-            dice = generator(seed, "evaluation actions", number)
-            states = environment.reset(derive_seed(seed, "evaluation episode", number))
-            steps, total_reward, done = 0, 0.0, False
-            while not done:
-                actions = policy(states)
-                if epsilon > 0 and (explore := dice.random(len(actions)) < epsilon).any():
-                    actions[explore] = environment.random_actions(dice)[explore]
-                transition = environment.step(actions)
-                states, done = transition.next_state, transition.done
-                steps += len(actions)
+            steps, total_reward = 0, 0.0
+            for transition in episode_steps(environment, policy, epsilon, seed, "evaluation", number):
+                steps += len(transition.action)
                 total_reward += float(transition.reward.sum())
             yield {"epsilon": epsilon, "steps": steps, "total_reward": total_reward}
+
+
+def episode_steps(
+    environment: Environment, policy: GreedyPolicy, epsilon: float, seed: int, purpose: str, number: int
+) -> Iterator[Transition]:
+    dice = generator(seed, f"{purpose} actions", number)
+    states, done = environment.reset(derive_seed(seed, f"{purpose} episode", number)), False
+    while not done:
+        actions = policy(states)
+        if epsilon > 0 and (explore := dice.random(len(actions)) < epsilon).any():
+            actions[explore] = environment.random_actions(dice)[explore]
+        transition = environment.step(actions)
+        states, done = transition.next_state, transition.done
+        yield transition
 
 
 def mean_returns(rows: Iterable[Row]) -> Row:

@@ -1,64 +1,25 @@
 """The episodic loop: one for every agent."""
 
-import contextlib
 import functools
+import itertools
 import math
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from pathlib import Path
-
-import numpy as np
 
 from tfadv.core.console import Progress
 from tfadv.core.curves import Panel, panel_of
-from tfadv.core.errors import TrainingError, warn
+from tfadv.core.errors import TrainingError
 from tfadv.core.logs import Log, Row
-from tfadv.core.seeds import derive_seed
-from tfadv.envs.environment import Environment, Transition
+from tfadv.envs.environment import Environment
+from tfadv.envs.gym import GymVector
 from tfadv.rl import evaluation
 from tfadv.rl.agent import Agent
-from tfadv.rl.config import LoopConfig
+from tfadv.rl.episodes import Episode, Outcome, ParallelEpisodes
+from tfadv.rl.loop_config import LoopConfig
 
 _EPISODE_COLUMNS = ("episode", "total_steps", "steps", "total_reward", "running_average_reward")
 _RUNNING_EPISODES = 500
 _LONGEST_EVAL_INTERVAL = 50_000
-
-
-class Episode:
-    """The episode in progress.
-
-    An environment's state cannot be saved, so this keeps what rebuilds it: the number that seeded
-    the episode, and its actions so far.
-    """
-
-    stored = ("number", "actions", "states", "steps", "total_reward")
-
-    def __init__(self, environment: Environment, seed: int) -> None:
-        self._environment, self._seed = environment, seed
-        self.begin(1)
-
-    def begin(self, number: int) -> None:
-        self.number, self.steps, self.total_reward = number, 0, 0.0
-        self.actions: list[list] = []
-        self.states = self._environment.reset(derive_seed(self._seed, "episode", number))
-
-    def step(self, actions: np.ndarray) -> Transition:
-        transition = self._environment.step(actions)
-        self.actions.append(actions.tolist())
-        self.states = transition.next_state
-        self.steps += len(actions)
-        self.total_reward += float(transition.reward.sum())
-        return transition
-
-    def restored(self) -> None:
-        actions, states = self.actions, self.states
-        self.begin(self.number)
-        ended = any(self.step(np.array(action)).done for action in actions)
-        if ended or not np.array_equal(self.states, states):
-            warn(
-                "The environment did not repeat itself from its seed, so the episode in progress starts "
-                "again, and this run will differ from an uninterrupted one."
-            )
-            self.begin(self.number)
 
 
 class EpisodicLoop:
@@ -69,13 +30,17 @@ class EpisodicLoop:
     def __init__(
         self,
         agent: Agent,
-        environment: Environment,
+        environment: Environment | GymVector,
         evaluation_environment: Environment,
         config: LoopConfig,
         step_budget: int | None,
     ) -> None:
         self.agent = agent
-        self.episode = Episode(environment, config.seed)
+        self.episode = (
+            ParallelEpisodes(environment, config.seed)
+            if isinstance(environment, GymVector)
+            else Episode(environment, config.seed)
+        )
         self.total_steps = 0
         self.evaluated_at = 0
         self.scores: Row = {}
@@ -91,14 +56,14 @@ class EpisodicLoop:
     def progress(self) -> Progress:
         measures = (
             Progress(self.total_steps, self._step_budget or 0, "steps"),
-            Progress(self.episode.number - 1, self._config.episodes or 0, "episodes"),
+            Progress(self.episode.completed, self._config.episodes or 0, "episodes"),
         )
         return max((each for each in measures if each.total), key=lambda each: each.done / each.total)
 
     @property
     def finished(self) -> bool:
         steps_spent = self.total_steps >= (self._step_budget or math.inf)
-        return steps_spent or self.episode.number > (self._config.episodes or math.inf)
+        return steps_spent or self.episode.completed >= (self._config.episodes or math.inf)
 
     @property
     def evaluation_due(self) -> bool:
@@ -107,11 +72,11 @@ class EpisodicLoop:
             return False
         if self.finished:
             return True
-        if self.episode.steps:
+        if not self.episode.can_pause:
             return False
         interval = config.eval_intvl or _LONGEST_EVAL_INTERVAL
         if not config.eval_intvl:
-            if config.episodes and (self.episode.number - 1) % math.ceil(config.episodes / 10) == 0:
+            if config.episodes and self._tenth_of_episodes_passed(config.episodes):
                 return True
             if self._step_budget:
                 interval = min(interval, max(1, self._step_budget // 10))
@@ -125,12 +90,15 @@ class EpisodicLoop:
             if self.agent.prepare():
                 continue
             actions = self.agent.act(self.episode.states)
-            with self._naming_the_step():
+            try:
                 transition = self.episode.step(actions)
-            self.total_steps += self._stride
+                self.total_steps += self._stride
+                outcomes = self.episode.restart(transition)
+            except TrainingError as error:
+                raise self._with_the_step(error) from error.__cause__
             self.agent.observe_results(transition, self.total_steps)
-            if transition.done:
-                self._end_episode()
+            for outcome in outcomes:
+                self._end_episode(outcome)
 
     def evaluate(self) -> Row:
         rows = self._play(self._config.eval_epsilons)
@@ -148,39 +116,39 @@ class EpisodicLoop:
         scores = self.scores if self.evaluated_at == self.total_steps else {}
         if "eval_return" not in scores:
             scores = {**evaluation.mean_returns(self._play([0.0])), **scores}
-        counts = {"total_steps": self.total_steps, "episodes": self.episode.number - 1}
+        counts = {"total_steps": self.total_steps, "episodes": self.episode.completed}
         return {**scores, **self._running_average(), **self.agent.finish(), **counts}
 
     def panels(self) -> list[Panel]:
         training = panel_of(self.episode_log, "Training return", ["total_reward", "running_average_reward"])
         return [evaluation.evaluation_panel(self.evaluation_log), training, *self.agent.panels()]
 
-    def _end_episode(self) -> None:
-        episode = self.episode
+    def _tenth_of_episodes_passed(self, budget: int) -> bool:
+        """Whether the last step ended an episode whose number is a multiple of a tenth of the budget."""
+        latest = itertools.takewhile(lambda row: row[1] == self.total_steps, reversed(self.episode_log.rows))
+        return any((row[0] or 0) % math.ceil(budget / 10) == 0 for row in latest)
+
+    def _end_episode(self, outcome: Outcome) -> None:
         column = _EPISODE_COLUMNS.index("total_reward")
         recent = [row[column] or 0.0 for row in self.episode_log.rows[1 - _RUNNING_EPISODES :]]
-        average = (sum(recent) + episode.total_reward) / (len(recent) + 1)
-        cells = (episode.number, self.total_steps, episode.steps, episode.total_reward, average)
+        average = (sum(recent) + outcome.total_reward) / (len(recent) + 1)
+        cells = (len(self.episode_log.rows) + 1, self.total_steps, *outcome, average)
         self.episode_log.add(dict(zip(_EPISODE_COLUMNS, cells, strict=True)))
         self.agent.end_of_episode()
-        with self._naming_the_step():
-            episode.begin(episode.number + 1)
 
     def _running_average(self) -> Row:
         return self.episode_log.latest("running_average_reward")
 
     def _play(self, epsilons: Iterable[float]) -> list[Row]:
         config, policy = self._config, functools.partial(self.agent.act, greedy=True)
-        with self._naming_the_step():
+        try:
             return list(
                 evaluation.play_episodes(
                     self._evaluation_environment, policy, epsilons, config.eval_episodes, config.seed
                 )
             )
-
-    @contextlib.contextmanager
-    def _naming_the_step(self) -> Iterator[None]:
-        try:
-            yield
         except TrainingError as error:
-            raise TrainingError(f"After step {self.total_steps}, {error}") from error.__cause__
+            raise self._with_the_step(error, "in evaluation, ") from error.__cause__
+
+    def _with_the_step(self, error: TrainingError, phase: str = "") -> TrainingError:
+        return TrainingError(f"After step {self.total_steps}, {phase}{error}")

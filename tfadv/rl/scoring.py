@@ -1,16 +1,17 @@
-"""Evaluates a trained policy again: `launch.mdirl --load`."""
+"""Evaluates a trained policy again: a training command's `--load`."""
 
 import dataclasses
+from collections.abc import Callable
 from pathlib import Path
+from typing import Any
 
 from tfadv.core.config import given_settings
 from tfadv.core.errors import InputError
 from tfadv.core.logs import csv_text
 from tfadv.core.run_dir import read_config, read_trained_state
 from tfadv.core.state import fitting_checkpoint, set_state
-from tfadv.imitation.config import Config
-from tfadv.imitation.train import build_trainer
 from tfadv.rl.evaluation import COLUMNS
+from tfadv.rl.loop_config import LoopConfig
 
 _USABLE = {
     "eval_episodes",
@@ -24,17 +25,18 @@ _USABLE = {
 }
 
 
-def score(run_dir: str, flags: Config) -> str:
+def score(run_dir: str, flags: LoopConfig, build_trainer: Callable[..., Any]) -> str:
     """Evaluation episodes as CSV. The run's settings hold, but for evaluation flags that are given."""
     given = given_settings(flags)
     if unusable := sorted(given.keys() - _USABLE):
         raise InputError(f"--load does no training, so --{unusable[0]} has no use with it. Leave it out.")
     if not (flags.eval_episodes and flags.eval_epsilons):
         raise InputError("--load evaluates, so it needs some --eval_episodes and --eval_epsilons.")
-    stored = read_config(Path(run_dir), Config)
+    stored = read_config(Path(run_dir), type(flags))
     config = dataclasses.replace(
         stored,
         render=False,
+        num_envs=1,
         gpu=None,
         threads=None,
         eval_episodes=stored.eval_episodes or flags.eval_episodes,

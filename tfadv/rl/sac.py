@@ -1,0 +1,92 @@
+"""Soft actor-critic: the regularised actor-critic on a given reward, with a tuned temperature."""
+
+import math
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+import tensorflow as tf
+
+from tfadv.core.adam import Adam
+from tfadv.core.compiling import Statistics, repeat
+from tfadv.core.logs import Row
+from tfadv.core.noise import NoiseStream
+from tfadv.core.seeds import generator
+from tfadv.nets.policies import CategoricalPolicy, GaussianPolicy, Policy
+from tfadv.ops.regularizers import categorical_regularizer, q_logarithm
+from tfadv.rl import actor_critic
+from tfadv.rl.config import Config
+from tfadv.rl.networks import PolicyNetworks
+from tfadv.rl.replay import Batch
+
+_KEYS = (*actor_critic.KEYS, "pi/entropy", "pi/temperature")
+_LEAST_SCALE = 0.01
+# A target entropy that the policy cannot reach would otherwise move the temperature without end.
+_LOG_TEMPERATURE_RANGE = (math.log(1e-6), math.log(1e4))
+
+
+class Sac(tf.Module):
+    """It is the actor-critic's objective too: the reward, less the temperature times Ω."""
+
+    stored = ("actor_critic", "log_temperature", "temperature_adam", "noise")
+
+    def __init__(self, networks: PolicyNetworks, config: Config) -> None:
+        super().__init__()
+        self._policy, self._config = networks.policy, config
+        self._q = config.q if config.reg_type == "tsallis" else 1.0
+        self.actor_critic = actor_critic.ActorCritic(
+            networks.policy,
+            networks.sizes,
+            generator(config.seed, "critics"),
+            gamma=config.gamma,
+            polyak=config.polyak,
+            policy_rate=config.lr_pi,
+            critic_rate=config.lr_critic,
+            activation="normalised_relu" if config.layer_norm else "relu",
+        )
+        self.log_temperature = tf.Variable(math.log(config.temperature))
+        self.temperature_adam = Adam([self.log_temperature], config.lr_temperature)
+        self.noise = NoiseStream(config.seed, "updates")
+        self.optimisers = (self.actor_critic.critic_adam, self.actor_critic.policy_adam)
+
+    @staticmethod
+    def make_policy(
+        config: Config, discrete: bool, sizes: Sequence[int], dice: np.random.Generator
+    ) -> Policy:
+        if discrete:
+            return CategoricalPolicy(sizes, dice, "relu")
+        return GaussianPolicy(sizes, dice, "relu", reach=1.0, least_scale=_LEAST_SCALE)
+
+    def explore(self, steps: int) -> Row:
+        """The temperature sees to it."""
+        return {}
+
+    def learn(self, batches: Batch) -> Statistics:
+        count, batch_size, _ = batches.states.shape
+        uniforms = self.noise.uniform([count, 2, batch_size, self._policy.noise_size])
+        shared = self._config.actor_pass == "shared"
+        update = self.actor_critic.shared_update if shared else self.actor_critic.update
+
+        def step(index: tf.Tensor) -> Statistics:
+            statistics = update(Batch(*(part[index] for part in batches)), self, uniforms[index])
+            self.temperature_adam.apply((statistics["pi/entropy"] - self._config.target_entropy)[None])
+            self.log_temperature.assign(tf.clip_by_value(self.log_temperature, *_LOG_TEMPERATURE_RANGE))
+            return {**statistics, "pi/temperature": tf.exp(self.log_temperature)}
+
+        return repeat(step, count, _KEYS)
+
+    def payoff(self, batch: Batch) -> tf.Tensor:
+        return batch.rewards
+
+    def payoff_after_end(self) -> tf.Tensor:
+        return tf.zeros([])
+
+    def penalty(self, states: tf.Tensor, distribution: Any, draws: tf.Tensor) -> tf.Tensor:
+        if isinstance(self._policy, CategoricalPolicy):
+            potential = categorical_regularizer("tsallis", self._q).potential(distribution)
+        else:
+            # Ω = E ln_q π(a). The density is in units of its size at the target entropy, which keeps
+            # Ω near zero there in any number of dimensions: it neither pays nor charges for staying alive.
+            log_density = self._config.target_entropy - self._policy.entropy(distribution, draws)
+            potential = q_logarithm(log_density, self._q)
+        return tf.exp(self.log_temperature) * potential
