@@ -43,6 +43,7 @@ setup(
         "pillow>=10.3",
         "tensorflow>=2.22,<2.23",
         "tensorflow-probability[tf]>=0.25,<0.26",
+        "threadpoolctl>=3.5",
         "tqdm>=4.66",
     ],
     extras_require=EXTRAS,

@@ -8,8 +8,17 @@ import tempfile
 from collections.abc import Iterator
 from typing import Any
 
+import threadpoolctl
+
 from tfadv.core.config import DeviceConfig
 from tfadv.core.errors import InputError, warn
+
+_XLA_FLAGS = (
+    # Eigen's kernels in place of YNNPACK's, which gain little from a second core.
+    "--xla_cpu_experimental_ynn_fusion_type= "
+    # A loop as small as the bandit's becomes one kernel. Networks' products would be slow inside one.
+    "--xla_backend_extra_options=xla_cpu_small_while_loop_byte_threshold=65536"
+)
 
 
 def import_tensorflow() -> Any:
@@ -54,8 +63,25 @@ def select_device(config: DeviceConfig) -> str:
 def use_device(config: DeviceConfig) -> Iterator[str]:
     """Runs the block on the device that `select_device` chooses, and yields its name."""
     device = select_device(config)
-    with import_tensorflow().device(device):
+    _settle_xla_flags()
+    # After each of an actor's small products, NumPy's idle threads would spin on TensorFlow's cores.
+    with import_tensorflow().device(device), threadpoolctl.threadpool_limits(1, "blas"):
         yield device
+
+
+def _settle_xla_flags() -> None:
+    """XLA reads its flags once, when it first compiles. The user's own come later, and so win.
+
+    They are then taken out of the environment, since another XLA, such as JAX's, stops at one it lacks.
+    """
+    tf, own = import_tensorflow(), os.environ.get("XLA_FLAGS")
+    os.environ["XLA_FLAGS"] = f"{_XLA_FLAGS} {own or ''}"
+    try:
+        with tf.device("/CPU:0"):
+            tf.function(lambda: tf.ones([]), jit_compile=True, autograph=False)()
+    finally:
+        del os.environ["XLA_FLAGS"]
+        os.environ.update({} if own is None else {"XLA_FLAGS": own})
 
 
 @contextlib.contextmanager

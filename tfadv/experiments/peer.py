@@ -1,7 +1,8 @@
 """Trains with Stable-Baselines3 or SBX for `launch.benchmark`, as a script for the peers' own Python.
 
-It takes the library and the case, as JSON, and answers with the library's version. For each line on standard input it trains `steps` more steps, and answers
-with the number of updates that they held. It imports nothing of tfadv.
+It takes the library and the case, as JSON, and answers with the library's version. For each line on
+standard input it trains `steps` more steps, and answers with the updates that they held. It imports
+nothing of tfadv.
 """
 
 import contextlib

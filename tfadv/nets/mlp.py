@@ -1,6 +1,5 @@
 """A multilayer perceptron whose weights are one flat vector."""
 
-import functools
 import itertools
 from collections.abc import Callable, Sequence
 from typing import Any, Literal
@@ -34,8 +33,10 @@ class MLP(tf.Module):
         self.weights = tf.Variable(np.concatenate(parts), dtype=tf.float32)
 
     def __call__(self, inputs: tf.Tensor) -> tf.Tensor:
-        layers = self._layers(tf.split(self.weights, self._part_sizes), tf)
-        return _forward(layers, _IN_TENSORFLOW[self._activation], inputs)
+        *hidden, (last_kernel, last_bias) = self._layers(tf.split(self.weights, self._part_sizes), tf)
+        for kernel, bias in hidden:
+            inputs = _IN_TENSORFLOW[self._activation](inputs @ kernel + bias)
+        return inputs @ last_kernel + last_bias
 
     def follow(self, leader: "MLP", rate: float) -> None:
         """Moves the weights a share `rate` of the way to `leader`'s."""
@@ -44,18 +45,19 @@ class MLP(tf.Module):
     def numpy_copy(self) -> Callable[[np.ndarray], np.ndarray]:
         """The network as it is now. On one state it is far quicker than any call into TensorFlow."""
         parts = np.split(self.weights.numpy(), np.cumsum(self._part_sizes)[:-1])
-        return functools.partial(_forward, self._layers(parts, np), _IN_NUMPY[self._activation])
+        *hidden, (last_kernel, last_bias) = self._layers(parts, np)
+        activate = _IN_NUMPY[self._activation]
+
+        def forward(inputs: np.ndarray) -> np.ndarray:
+            for kernel, bias in hidden:
+                inputs = activate(inputs.dot(kernel) + bias)
+            return inputs.dot(last_kernel) + last_bias
+
+        return forward
 
     def _layers(self, parts: Sequence[Any], library: Any) -> list[tuple[Any, Any]]:
         layers = zip(parts[::2], parts[1::2], self._shapes, strict=True)
         return [(library.reshape(kernel, tuple(shape)), bias) for kernel, bias, shape in layers]
-
-
-def _forward(layers: Sequence[tuple[Any, Any]], activate: Callable[[Any], Any], inputs: Any) -> Any:
-    *hidden, (last_kernel, last_bias) = layers
-    for kernel, bias in hidden:
-        inputs = activate(inputs @ kernel + bias)
-    return inputs @ last_kernel + last_bias
 
 
 def _normalised(features: Any, mean: Callable[..., Any], inverse_root: Callable[[Any], Any]) -> Any:

@@ -80,6 +80,7 @@ class ActorCritic(tf.Module):
         """A critic step, then an actor step. `uniforms` is [2, batch, the policy's noise size]."""
         following = self._appraise(self.target_critic, batch.next_states, objective, uniforms[0])
         critic_loss = self._critic_step(batch, self.targets(batch, objective, following.soft_value))
+        self.move_targets()
         with tf.GradientTape() as tape:
             present = self._appraise(self.critic, batch.states, objective, uniforms[1])
             loss = tf.reduce_mean(present.penalty) - tf.reduce_mean(present.lower_value) + extra_loss()
@@ -90,7 +91,7 @@ class ActorCritic(tf.Module):
 
         The actor climbs the first target critic there. It also gets the states that are no step's next
         one: those where an episode terminates stand in for the unused next state, and a few more rows
-        bring in the states where episodes begin.
+        bring in the states where episodes begin. The targets stay still until `move_targets`.
         """
         count = batch.states.shape[0]
         extra = math.ceil(count * _OPENING_SHARE)
@@ -103,6 +104,10 @@ class ActorCritic(tf.Module):
         statistics = self._actor_step(tape, loss, appraisal)
         targets = self.targets(batch, objective, appraisal.soft_value[:count])
         return {"critic/loss": self._critic_step(batch, targets), **statistics}
+
+    def move_targets(self, updates: int = 1) -> None:
+        """Moves the target critics as far as so many updates would."""
+        self._follow_critic(self._polyak if updates == 1 else 1 - (1 - self._polyak) ** updates)
 
     def targets(self, batch: Batch, objective: Objective, going_on: tf.Tensor) -> tf.Tensor:
         """payoff + γ (Q′ − penalty′). Only termination, never a time limit, stops the bootstrap."""
@@ -124,9 +129,7 @@ class ActorCritic(tf.Module):
         with tf.GradientTape() as tape:
             errors = [tf.square(value - targets) for value in self.critic(batch.states, batch.actions)]
             loss = tf.reduce_mean(tf.add_n(errors)) / 2
-        loss = self.critic_adam.descend(loss, flat_gradient(tape, loss, self.critic_adam.parameters))
-        self._follow_critic(self._polyak)
-        return loss
+        return self.critic_adam.descend(loss, flat_gradient(tape, loss, self.critic_adam.parameters))
 
     def _actor_step(self, tape: tf.GradientTape, loss: tf.Tensor, appraisal: _Appraisal) -> Statistics:
         return {

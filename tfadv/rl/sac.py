@@ -73,7 +73,10 @@ class Sac(tf.Module):
             self.log_temperature.assign(tf.clip_by_value(self.log_temperature, *_LOG_TEMPERATURE_RANGE))
             return {**statistics, "pi/temperature": tf.exp(self.log_temperature)}
 
-        return repeat(step, count, _KEYS)
+        statistics = repeat(step, count, _KEYS)
+        if shared:
+            self.actor_critic.move_targets(count)
+        return statistics
 
     def payoff(self, batch: Batch) -> tf.Tensor:
         return batch.rewards
