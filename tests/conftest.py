@@ -2,9 +2,12 @@ import hypothesis
 import pytest
 import support
 
-from tfadv.core.devices import import_tensorflow
+from tfadv.core.config import DeviceConfig
+from tfadv.core.devices import import_tensorflow, use_device
 
-import_tensorflow()
+# Before any test compiles, so that XLA has the flags that it has in a run.
+with use_device(DeviceConfig()):
+    pass
 hypothesis.settings.register_profile("quick", derandomize=True, deadline=None, max_examples=25, database=None)
 hypothesis.settings.load_profile("quick")
 

@@ -62,11 +62,51 @@ class Slider(gymnasium.Env):
         return self.position, -abs(float(self.position[0])), False, False, {}
 
 
+class Lock(gymnasium.Env):
+    """Opens on two actions: the first must repeat `code`, and the second the dial's second number.
+
+    No step leads to the first state, and each kind of observation space has a part.
+    """
+
+    observation_space = spaces.Dict(
+        {
+            "stage": spaces.Discrete(2, start=5),
+            "code": spaces.Box(0, 2, (), np.float32),
+            "rest": spaces.Tuple([spaces.MultiDiscrete([2, 3]), spaces.MultiBinary(2)]),
+        }
+    )
+    action_space = spaces.Discrete(3)
+
+    def reset(self, *, seed=None, options=None):
+        super().reset(seed=seed)
+        self.stage, self.code, self.dial = 5, self.np_random.integers(3), self.np_random.integers([2, 3])
+        return self.observe(), {}
+
+    def step(self, action):
+        right, last = action == self.answer(self.observe()), self.stage == 6
+        self.stage = 6
+        return self.observe(), float(right and last), bool(last or not right), False, {}
+
+    def observe(self):
+        code = np.array(self.code, np.float32)
+        return {"stage": self.stage, "code": code, "rest": (self.dial, np.array([0, 1], np.int8))}
+
+    @staticmethod
+    def answer(observation):
+        return int(observation["code"] if observation["stage"] == 5 else observation["rest"][0][1])
+
+
+class Teletype(Corridor):
+    observation_space = spaces.Dict({"line": spaces.Text(5)})
+
+
 for name, entry_point, kwargs in [
     ("Corridor-v0", Corridor, {}),
     ("PaidCorridor-v0", Corridor, {"pay": 7.0}),
     ("BrokenCorridor-v0", Corridor, {"fail_at": 230}),
     ("Slider-v0", Slider, {}),
+    ("Lock-v0", Lock, {}),
+    ("Teletype-v0", Teletype, {}),
     ("Unbuildable-v0", lambda: open("missing-assets.xml"), {}),  # noqa: SIM115
 ]:
     gymnasium.register(name, entry_point, max_episode_steps=20, kwargs=kwargs)

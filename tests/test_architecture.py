@@ -5,7 +5,7 @@ from support import ROOT, run_python
 
 SYSTEMS = {"imitation"}
 # A layer imports only those after it.
-LAYERS = ["cli", "experiments", "loading", *SYSTEMS, "rl", "nets", "envs", "data", "ops", "core"]
+LAYERS = ["cli", "experiments", *SYSTEMS, "rl", "nets", "envs", "data", "ops", "core"]
 SOURCES = [path for path in (ROOT / "tfadv").rglob("*.py") if path != ROOT / "tfadv/__init__.py"]
 
 
@@ -34,8 +34,10 @@ def test_nothing_imports_pickle_or_launch():
 @pytest.mark.parametrize(
     "code",
     [
-        "import tfadv, tfadv.imitation, tfadv.data.demos",
+        "import tfadv, tfadv.imitation, tfadv.rl, tfadv.data.demos",
         "from tfadv.cli.commands import main; sys.argv = ['', 'mdirl', '--help']; assert main() == 0",
+        "from tfadv.cli.commands import main; sys.argv = ['', 'rl', '--env_id=x']; assert main() == 2",
+        "from tfadv.cli.commands import main; sys.argv = ['', 'play', '--load=x']; assert main() == 2",
         "from tfadv.cli.commands import main; sys.argv = ['', 'benchmark', '--help']; assert main() == 0",
         "from tfadv.cli.commands import main; sys.argv = ['', 'mdirl', '--alg=x']; assert main() == 2",
         "from tfadv.cli.commands import main; sys.argv = ['', 'mdirl', '--env_id=x']; assert main() == 2",

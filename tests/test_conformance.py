@@ -4,19 +4,30 @@ import copy
 
 import numpy as np
 import pytest
-from support import assert_same_state, flatten
+from support import TESTS, assert_same_state, flatten
 
+from tfadv import imitation, rl
 from tfadv.core.checkpoint import read_checkpoint, write_checkpoint
 from tfadv.core.state import get_state, set_state
-from tfadv.imitation.config import Config, with_defaults
-from tfadv.imitation.train import build_trainer
+from tfadv.imitation.train import build_trainer as build_imitation
+from tfadv.rl.train import build_trainer as build_rl
 
-SMALL = {"pi_step": 5, "d_step": 3, "batch_size": 8, "record_intvl": 3, "eval_episodes": 2}
-STATES = {"hidden_sizes": (8,), "bc_steps": 120, "burnin_steps": 10, "replay_size": 30}
+SMALL = {"batch_size": 8, "record_intvl": 3, "eval_episodes": 2}
+ROUNDS = {"pi_step": 5, "d_step": 3}
+STATES = {"hidden_sizes": (8,), "burnin_steps": 10, "replay_size": 30}
 TRAINERS = {
-    "bandit": {"num_action": 7, "reg_type": "tsallis"},
-    "discrete": {"env_id": "Corridor-v0", **STATES},
-    "continuous": {"env_id": "Slider-v0", **STATES},
+    "bandit": {"num_action": 7, "reg_type": "tsallis", **ROUNDS},
+    "discrete": {"env_id": "Corridor-v0", "bc_steps": 120, **ROUNDS, **STATES},
+    "continuous": {"env_id": "Slider-v0", "bc_steps": 120, **ROUNDS, **STATES},
+    "dqn": {
+        "env_id": "Lock-v0",
+        "num_envs": 2,
+        "updates_per_step": 0.5,
+        "epsilon_steps": 40,
+        "round_updates": 5,
+        **STATES,
+    },
+    "sac": {"reward_from": TESTS / "fixtures/format_1/continuous", "round_updates": 5, **STATES},
 }
 # Leaves an episode, a round and a record unfinished, and the replay full.
 HALF = 39
@@ -28,7 +39,9 @@ pytestmark = pytest.mark.filterwarnings("ignore::tfadv.InputWarning")
 def test_conformance(name, demos, tmp_path):
     def build(**changes):
         settings = {**SMALL, **TRAINERS[name], **changes}
-        return build_trainer(with_defaults(Config(demos=demos.get(settings.get("env_id")), **settings)))
+        if name in ("dqn", "sac"):
+            return build_rl(rl.Config(**settings))
+        return build_imitation(imitation.Config(demos=demos.get(settings.get("env_id")), **settings))
 
     with build() as (trainer, _, _):
         trainer.start(tmp_path)
@@ -54,8 +67,8 @@ def test_conformance(name, demos, tmp_path):
     def early_state(**changes):
         """Early, because rounding differences grow once they change a draw."""
         with build(**changes) as (trainer, _, _):
-            trainer.advance(2 if name == "bandit" else 18)
-            assert trainer.agent.rounds == 1
+            while not trainer.agent.rounds:
+                trainer.advance(1)
             state = flatten(copy.deepcopy(get_state(trainer.agent)))
         return {key: value for key, value in state.items() if isinstance(value, np.ndarray)}
 

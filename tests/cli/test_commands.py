@@ -4,9 +4,10 @@ import sys
 
 import numpy as np
 import pytest
-from support import run_python
+from support import TESTS, run_python
 
 import tfadv
+from tfadv import rl
 from tfadv.cli import commands
 from tfadv.imitation import Config
 
@@ -28,8 +29,8 @@ def tfadv_command(monkeypatch, capsys, tmp_path):
 
 @pytest.fixture
 def refused(tfadv_command, tmp_path):
-    def check(cause, *flags):
-        status, output, errors = tfadv_command("mdirl", *flags)
+    def check(cause, *flags, command="mdirl"):
+        status, output, errors = tfadv_command(command, *flags)
         assert (status, output, errors.count("\n")) == (2, "", 1)
         assert cause in errors
         assert not list((tmp_path / "cwd").iterdir())
@@ -43,7 +44,7 @@ def refused(tfadv_command, tmp_path):
         ("--alg=gan", "--alg=gan"),
         ("--env_id=Nowhere-v0", "--env_id=Nowhere-v0"),
         ("--env_id=no_module:Task-v0", "no_module"),
-        ("--env_id=Blackjack-v1", "Tuple"),
+        ("--env_id=Teletype-v0", "['line'] is Text"),
         ("--env_id=Unbuildable-v0", "missing-assets.xml"),
         ("--pi_step=3000000000", "--pi_step"),
         ("--load=nothing --eval_episodes=0", "--eval_episodes"),
@@ -61,7 +62,7 @@ def refused(tfadv_command, tmp_path):
         ("stray", "stray"),
         ("--expert_type=set1 --num_action=5", "--num_action"),
         ("--demos=some.npz", "--env_id"),
-        ("--env_id=CartPole-v1", "--demos"),
+        ("--env_id=Corridor-v0", "--demos"),
         ("--env_id=CartPole-v1 --demos=missing.npz", "missing.npz"),
         ("--env_id=Pendulum-v1 --reg_type=cos", "--reg_type"),
         ("--resume", "--run_dir"),
@@ -73,6 +74,34 @@ def refused(tfadv_command, tmp_path):
 )
 def test_bad_flags(refused, flags, cause):
     refused(cause, *flags.split())
+
+
+@pytest.mark.parametrize(
+    ("flags", "cause"),
+    [
+        ("rl --alg=dqn --env_id=Pendulum-v1", "--alg=sac"),
+        ("rl --env_kwargs={g:1}", "not JSON"),
+        ("rl --env_kwargs=[1]", "JSON object"),
+        ('rl --env_kwargs={"g":1}', "with --env_kwargs"),
+        ("rl --env_id=factory", "env_factory"),
+        ("rl --num_envs=0", "--num_envs"),
+        ("rl --updates_per_step=0", "--updates_per_step"),
+        ("rl --reward_from=nothing", "--reward_from"),
+        ("rl --reward_from=RUNS/bandit", "on a Gymnasium environment"),
+        ("rl --reward_from=RUNS/discrete --env_id=CartPole-v1", "shape (4,)"),
+        ("play", "--load"),
+        ("play --load=RUNS/bandit", "launch.mdirl --load"),
+        ("play --load=RUNS/discrete --env_id=Slider-v0", "does not fit"),
+        ("play --load=RUNS/discrete --record=a.txt", ".npz or .csv"),
+        ("play --load=RUNS/discrete --record=RUNS/discrete/progress.csv", "own files"),
+        ("play --load=RUNS/discrete --video=a.gif", "with --video"),
+        ("play --load=RUNS/discrete --export=RUNS", "exists"),
+        ("benchmark --peer_python=nothing", "--peer_python"),
+    ],
+)
+def test_bad_flags_of_other_commands(refused, flags, cause):
+    command, *flags = (flag.replace("RUNS", str(TESTS / "fixtures/format_1")) for flag in flags.split())
+    refused(cause, *flags, command=command)
 
 
 def test_bad_demonstrations(refused, demos, tmp_path):
@@ -126,12 +155,37 @@ def test_a_run_is_never_overwritten_and_load_repeats_its_evaluation(tfadv_comman
     assert {path: path.read_bytes() for path in before} == before
 
 
-def test_help_lists_every_flag(tfadv_command):
-    status, output, _ = tfadv_command("mdirl", "--help")
+@pytest.mark.parametrize(
+    ("command", "config"), [("mdirl", Config), ("rl", rl.Config), ("play", rl.PlayConfig)]
+)
+def test_help_lists_every_flag(tfadv_command, command, config):
+    status, output, _ = tfadv_command(command, "--help")
     assert status == 0
-    for field in dataclasses.fields(Config):
+    for field in dataclasses.fields(config):
         assert f"  --{field.name}=" in output or f"  --[no]{field.name}\n" in output
     assert tfadv_command("nothing")[0] == 2
+
+
+def test_a_module_in_the_folder_trains_and_plays(tfadv_command, monkeypatch, tmp_path):
+    monkeypatch.setattr(sys, "path", [each for each in sys.path if each])
+    (tmp_path / "cwd/my_tasks.py").write_text(
+        "import gymnasium, support\ngymnasium.register('Mine-v0', support.Corridor, max_episode_steps=3)\n"
+    )
+    flags = ["--env_id=my_tasks:Mine-v0", '--env_kwargs={"pay": 2}', "--num_steps=60", "--run_dir=run"]
+    assert tfadv_command("rl", *flags)[0] == 0
+    assert tfadv_command("rl", "--load=run", "--eval_epsilons=0")[1].splitlines()[1:] == ["60,0.0,3,6.0"] * 10
+    status, output, errors = tfadv_command("play", "--load=run", "--episodes=1")
+    assert (status, output) == (0, "episode,epsilon,steps,total_reward\n1,0.0,3,6.0\n")
+    assert "Mean return 6 " in errors
+
+
+def test_built_in_demonstrations_are_used_and_described(tfadv_command):
+    flags = ["--env_id=CartPole-v1", "--num_demo=2", "--num_steps=1", "--bc_steps=500", "--eval_epsilons=0"]
+    status, output, _ = tfadv_command("mdirl", *flags, "--run_dir=run")
+    assert status == 0
+    assert "Read the built-in recording of CartPole-v1: 10 episodes, 5,000 steps, mean return 500" in output
+    assert "Using the first 2 episodes" in output
+    assert tfadv.read_log("run/evaluation.csv")["total_reward"].mean() > 100
 
 
 def test_a_terminal_gets_a_bar(tfadv_command, monkeypatch):

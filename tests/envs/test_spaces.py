@@ -3,7 +3,7 @@ import pytest
 from gymnasium import spaces
 
 from tfadv import InputError
-from tfadv.envs.spaces import action_codec, as_batch, codec_from, observation_codec
+from tfadv.envs.codecs import action_codec, as_batch, codec_from, observation_codec
 
 
 @pytest.mark.parametrize(

@@ -6,7 +6,7 @@ import tensorflow as tf
 from gymnasium import spaces
 from scipy.special import log_softmax, softmax
 
-from tfadv.envs.spaces import action_codec, observation_codec
+from tfadv.envs.codecs import action_codec, observation_codec
 from tfadv.imitation.config import Config, with_defaults
 from tfadv.imitation.discriminators import Pairs
 from tfadv.imitation.networks import Networks

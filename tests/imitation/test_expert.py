@@ -4,8 +4,9 @@ from gymnasium import spaces
 
 from tfadv import InputError, InputWarning
 from tfadv.data.episode import Episode
-from tfadv.envs.spaces import action_codec, observation_codec
-from tfadv.imitation.expert import Normaliser, cut_lengths, fit_expert
+from tfadv.envs.codecs import action_codec, observation_codec
+from tfadv.envs.normaliser import Normaliser
+from tfadv.imitation.expert import cut_lengths, fit_expert
 
 OBSERVATIONS = observation_codec(spaces.Box(-1, 1, (2,)))
 DISCRETE, CONTINUOUS = action_codec(spaces.Discrete(2, start=1)), action_codec(spaces.Box(0, 4, (1,)))

@@ -9,6 +9,7 @@ from support import assert_same_state, record
 import tfadv
 from tfadv.core.run_dir import read_state
 from tfadv.envs.gym import GymEnvironment
+from tfadv.envs.task import Task
 from tfadv.imitation import Config, train
 from tfadv.rl.evaluation import mean_returns, play_episodes
 
@@ -35,7 +36,7 @@ def test_it_learns_without_cloning(trained):
 def test_the_loaded_policy_is_the_evaluated_one(trained):
     env_id, result = trained
     model = tfadv.load(result.run_dir)
-    rows = play_episodes(GymEnvironment(env_id), model.act, [0], 10, seed=0)
+    rows = play_episodes(GymEnvironment(Task(env_id)), model.act, [0], 10, seed=0)
     assert mean_returns(rows)["eval_return"] == pytest.approx(result.summary["eval_return"])
     env = gymnasium.make(env_id)
     observation, _ = env.reset(seed=0)

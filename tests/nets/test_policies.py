@@ -4,6 +4,7 @@ import scipy.stats
 import tensorflow as tf
 
 from tfadv.core.noise import NoiseStream
+from tfadv.nets.mlp import MLP
 from tfadv.nets.policies import CategoricalPolicy, GaussianPolicy
 
 STATES = np.tile(np.array([[0.5, -1.0]], np.float32), (8000, 1))
@@ -35,6 +36,25 @@ def test_the_gaussian_density_and_its_greedy_action():
     np.testing.assert_allclose(
         policy.actor()(STATES[:1], None), policy.actions(distribution.mean()), atol=1e-6
     )
+
+
+@pytest.mark.parametrize("reach", [1.0, 1.1])
+def test_the_entropy_of_an_action_has_the_squashing_correction(reach):
+    policy = GaussianPolicy([2, 8, 1], np.random.default_rng(0), reach=reach)
+    draws = np.array([[-2.5], [0.1], [1.0]])
+    distribution = policy(tf.constant(STATES[:3]))
+    normal = scipy.stats.norm(distribution.mean(), distribution.stddev())
+    # The density of the action is the slope of its distribution function.
+    actions, step = reach * np.tanh(draws), 1e-6
+    below, above = (normal.cdf(np.arctanh(each / reach)) for each in (actions - step, actions + step))
+    expected = -np.log((above - below) / (2 * step))[:, 0]
+    np.testing.assert_allclose(policy.entropy(distribution, draws.astype(np.float32)), expected, rtol=1e-3)
+
+
+@pytest.mark.parametrize("activation", ["tanh", "relu", "normalised_relu"])
+def test_a_networks_numpy_copy_agrees_with_it(activation):
+    network = MLP([2, 8, 8, 3], np.random.default_rng(0), activation)
+    np.testing.assert_allclose(network.numpy_copy()(STATES[:2]), network(tf.constant(STATES[:2])), atol=1e-6)
 
 
 def test_actions_on_and_past_the_bounds_have_finite_draws():

@@ -1,12 +1,17 @@
+import copy
+
 import numpy as np
 import pytest
+from support import assert_same_state
 
 from tfadv import InputWarning, TrainingError
 from tfadv.core.logs import Log
 from tfadv.core.state import get_state, set_state
-from tfadv.envs.gym import GymEnvironment
-from tfadv.rl.config import LoopConfig
+from tfadv.envs.environment import Transition
+from tfadv.envs.gym import GymEnvironment, GymVector
+from tfadv.envs.task import Task
 from tfadv.rl.loop import EpisodicLoop
+from tfadv.rl.loop_config import LoopConfig
 
 STAY, RIGHT = 2, 3
 
@@ -21,7 +26,7 @@ class FixedAgent:
         return False
 
     def act(self, states, greedy=False):
-        return np.array([self.action])
+        return np.full(len(states), self.action)
 
     def observe_results(self, transitions, total_steps):
         self.seen.append(transitions)
@@ -35,8 +40,9 @@ class FixedAgent:
 
 def make_loop(action, env_id="Corridor-v0", **settings):
     config = LoopConfig(**{"eval_episodes": 2, **settings})
-    environments = GymEnvironment(env_id), GymEnvironment(env_id)
-    return EpisodicLoop(FixedAgent(action), *environments, config, config.num_steps)
+    evaluation, *copies = (GymEnvironment(Task(env_id)) for _ in range(config.num_envs + 1))
+    training = GymVector(copies) if len(copies) > 1 else copies[0]
+    return EpisodicLoop(FixedAgent(action), training, evaluation, config, config.num_steps)
 
 
 def play(loop):
@@ -57,11 +63,38 @@ def test_a_time_limit_truncates_and_does_not_terminate():
     assert (len(loop.agent.seen), last.terminated[0], last.truncated[0]) == (20, False, True)
 
 
-def test_the_last_next_state_is_not_the_next_episodes_first():
-    play(loop := make_loop(RIGHT, episodes=3))
-    ends = [transition for transition in loop.agent.seen if transition.terminated[0]]
-    assert len(ends) == 3
-    assert all(transition.next_state[0, 0] > 1006 for transition in ends)
+@pytest.mark.parametrize("num_envs", [1, 3])
+def test_the_last_next_state_is_not_the_next_episodes_first(num_envs):
+    play(loop := make_loop(RIGHT, episodes=6, num_envs=num_envs))
+    seen = Transition(*map(np.concatenate, zip(*loop.agent.seen, strict=True)))
+    assert seen.terminated.sum() == len(loop.episode_log.rows) >= 6
+    assert (seen.next_state[seen.terminated, 0] > 1006).all()
+    assert (seen.state[:, 0] <= 1006).all()
+
+
+def test_a_vector_plays_the_episodes_of_a_single_environment():
+    single, vector = make_loop(RIGHT, episodes=40), make_loop(RIGHT, episodes=20, num_envs=4)
+    play(single), play(vector)
+    starts = [
+        {state for step in loop.agent.seen for state in step.state[:, 0].tolist()}
+        for loop in (single, vector)
+    ]
+    assert starts[1] < starts[0]
+    assert vector.total_steps == 4 * len(vector.agent.seen)
+    assert column(vector.episode_log, "steps") == [
+        -each for each in column(vector.episode_log, "total_reward")
+    ]
+    assert column(vector.episode_log, "episode") == list(range(1, vector.episode.completed + 1))
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("steps", [0, 3, 5, 6, 17, 30])
+def test_a_vector_is_rebuilt_wherever_its_copies_stand(steps):
+    loop, other = make_loop(RIGHT, num_envs=5), make_loop(RIGHT, num_envs=5)
+    loop.advance(steps)
+    set_state(other, copy.deepcopy(get_state(loop)))
+    loop.advance(9), other.advance(9)
+    assert_same_state(get_state(other), get_state(loop))
 
 
 def test_evaluation_waits_for_the_episode_to_end_and_runs_again_at_the_end():
@@ -113,6 +146,14 @@ def test_the_running_average_covers_the_last_500_episodes():
 def test_a_failing_environment_is_named_with_the_step():
     with pytest.raises(TrainingError, match=r"step 229, BrokenCorridor-v0 failed.*NaN"):
         play(make_loop(STAY, "BrokenCorridor-v0", num_steps=300, eval_episodes=0))
+
+
+def test_a_vector_that_does_not_repeat_itself_restarts_its_episodes():
+    loop, other = make_loop(STAY, seed=0, num_envs=2), make_loop(STAY, seed=1, num_envs=2)
+    loop.advance(25)
+    with pytest.warns(InputWarning, match="did not repeat"):
+        set_state(other, get_state(loop))
+    assert (other.episode.numbers, other.episode.actions) == ([3, 4], [[], []])
 
 
 def test_an_environment_that_does_not_repeat_itself_restarts_its_episode():

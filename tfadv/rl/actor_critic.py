@@ -112,7 +112,8 @@ class ActorCritic(tf.Module):
     def targets(self, batch: Batch, objective: Objective, going_on: tf.Tensor) -> tf.Tensor:
         """payoff + γ (Q′ − penalty′). Only termination, never a time limit, stops the bootstrap."""
         ended = objective.payoff_after_end() / (1 - self._gamma)
-        return objective.payoff(batch) + self._gamma * tf.where(batch.terminated > 0, ended, going_on)
+        discounts = self._gamma if batch.discounts is None else batch.discounts
+        return objective.payoff(batch) + discounts * tf.where(batch.terminated > 0, ended, going_on)
 
     def _appraise(
         self, critic: TwinCritic, states: tf.Tensor, objective: Objective, uniforms: tf.Tensor

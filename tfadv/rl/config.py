@@ -13,12 +13,9 @@ from tfadv.rl.loop_config import LoopConfig, default_burnin
 _DEFAULTS: dict[str, dict[str, Any]] = {
     "dqn": {
         "num_steps": 50_000,
-        "hidden_sizes": (64, 64),
+        "hidden_sizes": (128, 128),
         "batch_size": 64,
-        "lr_critic": 1e-3,
-        "polyak": 0.01,
-        "layer_norm": False,
-        "n_step": 3,
+        "lr_critic": 5e-4,
         "final_epsilon": 0.05,
         "epsilon_steps": 10_000,
     },
@@ -27,8 +24,6 @@ _DEFAULTS: dict[str, dict[str, Any]] = {
         "hidden_sizes": (128, 128),
         "batch_size": 128,
         "lr_critic": 1e-3,
-        "polyak": 0.01,
-        "layer_norm": False,
         "lr_pi": 1e-3,
         "reg_type": "shannon",
         "q": 2.0,
@@ -38,6 +33,7 @@ _DEFAULTS: dict[str, dict[str, Any]] = {
     },
 }
 _BURNIN_STEPS = 1000
+_DISCRETE_N_STEP = 5
 _DISCRETE_ENTROPY_SHARE = 0.3
 
 
@@ -88,14 +84,14 @@ class Config(LoopConfig):
     hidden_sizes: tuple[int, ...] = _alg_setting(
         "hidden_sizes", "Units in each hidden layer of every network.", at_least=1, at_most=8192
     )
-    layer_norm: bool = _alg_setting("layer_norm", "Normalise the hidden layers of the critics.")
+    layer_norm: bool = setting(
+        None, "Normalise the hidden layers of the critics. Default: for discrete actions."
+    )
     batch_size: int = _alg_setting("batch_size", "Transitions in a batch.", at_least=1, at_most=2**20)
     replay_size: int = setting(1_000_000, "Transitions that the replay keeps.", at_least=1, at_most=10**9)
     gamma: float = setting(0.99, "The discount for one step.", at_least=0, below=1)
     lr_critic: float = _alg_setting("lr_critic", "The learning rate of the action values.", above=0)
-    polyak: float = _alg_setting(
-        "polyak", "How far the target networks move for one update.", above=0, at_most=1
-    )
+    polyak: float = setting(0.01, "How far the target networks move for one update.", above=0, at_most=1)
     average_share: float = setting(
         0.1,
         "The policy that is evaluated and saved averages the weights of about this last share of the run; "
@@ -103,8 +99,13 @@ class Config(LoopConfig):
         at_least=0,
         at_most=1,
     )
+    n_step: int = setting(
+        None,
+        f"Steps of reward in a target. Default: {_DISCRETE_N_STEP} for discrete actions, 1 for continuous.",
+        at_least=1,
+        at_most=1000,
+    )
 
-    n_step: int = _alg_setting("n_step", "Steps of reward in a target.", at_least=1, at_most=1000)
     final_epsilon: float = _alg_setting(
         "final_epsilon", "The chance of a random action that training settles at.", at_least=0, at_most=1
     )
@@ -141,6 +142,7 @@ def with_defaults(config: Config, actions: ActionCodec, task: str) -> Config:
     if alg == "dqn" and not discrete:
         raise InputError(f"--alg=dqn needs discrete actions, and {task} has continuous ones. Use --alg=sac.")
     defaults = {**_DEFAULTS[alg], "alg": alg, "burnin_steps": default_burnin(config, _BURNIN_STEPS)}
+    defaults |= {"layer_norm": discrete, "n_step": _DISCRETE_N_STEP if discrete else 1}
     if config.episodes is not None:
         defaults["num_steps"] = None
     if alg == "sac":

@@ -65,7 +65,7 @@ class RewardAgent:
             networks.observations.size,
             networks.actions.size,
             copies=config.num_envs,
-            n_step=config.n_step if config.alg == "dqn" else 1,
+            n_step=config.n_step,
             gamma=config.gamma,
         )
         self.moments = RunningMoments(networks.observations.size)
