@@ -78,7 +78,10 @@ def test_a_video_needs_no_display(untrained, tmp_path, monkeypatch):
 def test_an_export_acts_as_the_model_does_without_this_package(untrained, tmp_path):
     rows = [[0, 0, 1, 0, 1, 5], [2, 1, 2, 0, 1, 6], [1, 1, 0, 0, 1, 5], [2, 0, 0, 0, 1, 5]]
     runs = {
-        "discrete": (STORED / "discrete", [[1001, 950], [1005, 950], [990, 950]]),
+        "discrete": (
+            untrained("Corridor-v0"),
+            [[1001, 950], [1005, 950], [990, 950], [1001, 940], [1001, 960]],
+        ),
         "continuous": (STORED / "continuous", [[-1.0], [2.0], [500]]),
         "parts": (untrained("Lock-v0"), rows),
         "choices": (untrained("FrozenLake-v1"), list(range(16))),

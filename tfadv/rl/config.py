@@ -34,6 +34,7 @@ _DEFAULTS: dict[str, dict[str, Any]] = {
 }
 _BURNIN_STEPS = 1000
 _DISCRETE_N_STEP = 5
+_STEPS_ON_A_LEARNED_REWARD = 50_000
 _DISCRETE_ENTROPY_SHARE = 0.3
 
 
@@ -66,7 +67,10 @@ class Config(LoopConfig):
         None, "Train on the reward that this launch.mdirl run learned, not on the environment's.", path=True
     )
     num_steps: int | None = _alg_setting(
-        "num_steps", "Environment steps, burn-in included.", at_least=1, on_resume=OnResume.GROWS
+        "num_steps",
+        f"Environment steps, burn-in included; with --reward_from, {_STEPS_ON_A_LEARNED_REWARD} unless given.",
+        at_least=1,
+        on_resume=OnResume.GROWS,
     )
     burnin_steps: int = setting(
         None,
@@ -85,7 +89,7 @@ class Config(LoopConfig):
         "hidden_sizes", "Units in each hidden layer of every network.", at_least=1, at_most=8192
     )
     layer_norm: bool = setting(
-        None, "Normalise the hidden layers of the critics. Default: for discrete actions."
+        None, "Normalise the hidden layers of the critics. Default: for discrete actions or --reward_from."
     )
     batch_size: int = _alg_setting("batch_size", "Transitions in a batch.", at_least=1, at_most=2**20)
     replay_size: int = setting(1_000_000, "Transitions that the replay keeps.", at_least=1, at_most=10**9)
@@ -101,7 +105,8 @@ class Config(LoopConfig):
     )
     n_step: int = setting(
         None,
-        f"Steps of reward in a target. Default: {_DISCRETE_N_STEP} for discrete actions, 1 for continuous.",
+        f"Steps of reward in a target. Default: {_DISCRETE_N_STEP} for discrete actions; "
+        "1 for continuous ones or --reward_from.",
         at_least=1,
         at_most=1000,
     )
@@ -143,6 +148,9 @@ def with_defaults(config: Config, actions: ActionCodec, task: str) -> Config:
         raise InputError(f"--alg=dqn needs discrete actions, and {task} has continuous ones. Use --alg=sac.")
     defaults = {**_DEFAULTS[alg], "alg": alg, "burnin_steps": default_burnin(config, _BURNIN_STEPS)}
     defaults |= {"layer_norm": discrete, "n_step": _DISCRETE_N_STEP if discrete else 1}
+    if config.reward_from is not None:
+        # A learned reward charges heavily for one stray action, which would swamp a longer return.
+        defaults |= {"layer_norm": True, "n_step": 1, "num_steps": _STEPS_ON_A_LEARNED_REWARD}
     if config.episodes is not None:
         defaults["num_steps"] = None
     if alg == "sac":

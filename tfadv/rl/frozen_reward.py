@@ -9,8 +9,9 @@ import numpy as np
 from tfadv.core.devices import import_tensorflow
 from tfadv.core.errors import InputError
 from tfadv.core.loading import restore_model
+from tfadv.core.logs import Log
 from tfadv.core.run_dir import read_description, read_trained_state
-from tfadv.core.state import State, fitting_checkpoint
+from tfadv.core.state import State, fitting_checkpoint, set_state
 from tfadv.envs.codecs import spaces_difference
 from tfadv.envs.gym import GymEnvironment
 
@@ -21,10 +22,10 @@ if TYPE_CHECKING:
 class FrozenReward:
     """It goes into the new run's checkpoint, so the run that it came from may move or train on."""
 
-    stored = ("description", "state")
+    stored = ("description", "state", "usual_action_reward")
 
-    def __init__(self, description: dict[str, Any], state: State) -> None:
-        self.description, self.state = description, state
+    def __init__(self, description: dict[str, Any], state: State, usual_action_reward: float) -> None:
+        self.description, self.state, self.usual_action_reward = description, state, usual_action_reward
 
     @functools.cached_property
     def model(self) -> Any:
@@ -33,10 +34,11 @@ class FrozenReward:
     def __call__(self, steps: "Batch", gamma: float) -> np.ndarray:
         """The rewards of steps whose states are unscaled: the model has the normaliser that it learned with.
 
-        A step that terminates is also paid for all of the absorbing state that it leads to.
+        A step that terminates is also paid for all of the absorbing state that it leads to. No action
+        is taken there, so it earns what the expert's usually do: else their sign would decide whether to end.
         """
         rewards, after_end = (each.numpy() for each in self._pay(steps.states, steps.actions))
-        return rewards + steps.terminated * after_end * gamma / (1 - gamma)
+        return rewards + steps.terminated * (after_end + self.usual_action_reward) * gamma / (1 - gamma)
 
     @functools.cached_property
     def _pay(self) -> Any:
@@ -67,9 +69,10 @@ def read_frozen_reward(run_dir: str, environment: GymEnvironment, task: str) -> 
         difference = spaces_difference(
             agent["networks"]["spaces"], environment.observations, environment.actions
         )
-        learned = agent["rounds"] > 0
+        set_state(log := Log("progress", "ep/steps"), agent["log"])
     if difference:
         raise InputError(f"{task} does not fit --reward_from={run_dir}: {difference}.")
-    if not learned:
-        raise InputError(f"--reward_from={run_dir} ended before it learned a reward. Train it for longer.")
-    return FrozenReward(description, {"agent": {"networks": agent["networks"]}})
+    if not log.rows:
+        raise InputError(f"--reward_from={run_dir} has not learned a reward yet. Train it for longer.")
+    usual_action_reward = description["k"] * log.last_row()["disc/rE"]
+    return FrozenReward(description, {"agent": {"networks": agent["networks"]}}, usual_action_reward)
