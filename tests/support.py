@@ -89,7 +89,7 @@ class Lock(gymnasium.Env):
 
     def observe(self):
         code = np.array(self.code, np.float32)
-        return {"stage": self.stage, "code": code, "rest": (self.dial, np.array([0, 1], np.int8))}
+        return {"stage": self.stage, "code": code, "rest": (self.dial.copy(), np.array([0, 1], np.int8))}
 
     @staticmethod
     def answer(observation):

@@ -133,7 +133,8 @@ def test_a_missing_extra_is_named_with_its_command(refused, monkeypatch, demos, 
     refused(f"pip install '.[{extra}]'", *flags)
 
 
-def test_an_environment_that_cannot_render_is_refused(refused, demos):
+def test_an_environment_that_cannot_render_is_refused(refused, demos, monkeypatch):
+    monkeypatch.setenv("DISPLAY", ":0")
     refused("with --render", "--env_id=Corridor-v0", f"--demos={demos['Corridor-v0']}", "--render")
 
 

@@ -1,7 +1,9 @@
 import csv
+import sys
 
 import pytest
 
+from tfadv import InputError
 from tfadv.experiments.benchmark import BenchmarkConfig, run_benchmark
 
 
@@ -16,3 +18,28 @@ def test_it_reports_every_contender_with_its_ratio():
         assert float(row["q1_us"]) <= float(row["median_us"]) <= float(row["q3_us"])
         ratio = float(row["median_us"]) / float(rows[0]["median_us"])
         assert float(row["time_ratio"]) == pytest.approx(ratio, rel=0.05)
+
+
+def test_a_peer_is_given_our_case_and_timed_by_its_own_count(tmp_path, monkeypatch):
+    (tmp_path / "torch.py").write_text("def set_num_threads(count): pass")
+    (tmp_path / "stable_baselines3.py").write_text("""
+__version__ = "0"
+class DQN:
+    _n_updates = 0
+    def __init__(self, policy, env_id, batch_size, train_freq, gradient_steps, policy_kwargs, **rest):
+        assert (batch_size, policy_kwargs, gradient_steps) == (64, {"net_arch": [64, 64]}, train_freq)
+    def learn(self, steps, **rest):
+        print("noise")
+        self._n_updates += 10**6 * steps
+""")
+    monkeypatch.setenv("PYTHONPATH", str(tmp_path))
+    config = BenchmarkConfig(cases=["dqn"], peer_python=sys.executable, repeats=2)
+    rows = list(csv.DictReader(run_benchmark(config).splitlines()))
+    assert [(row["loop"], float(row["time_ratio"])) for row in rows] == [
+        ("tfadv", 1),
+        ("stable_baselines3", 0),
+        ("stable_baselines3_in_rounds", 0),
+    ]
+    (tmp_path / "stable_baselines3.py").write_text("import nothing_here")
+    with pytest.raises(InputError, match=r"cannot run stable_baselines3.*nothing_here"):
+        run_benchmark(config)

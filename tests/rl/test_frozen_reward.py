@@ -1,3 +1,4 @@
+import json
 import shutil
 
 import gymnasium
@@ -9,6 +10,7 @@ import tfadv
 from tfadv import imitation
 from tfadv.core.run_dir import read_state
 from tfadv.rl import Config, train
+from tfadv.rl.train import build_trainer
 
 STORED = TESTS / "fixtures/format_1"
 TINY = {"num_steps": 300, "burnin_steps": 50, "hidden_sizes": [8], "eval_episodes": 1, "log_formats": ["csv"]}
@@ -33,6 +35,17 @@ def test_the_reward_sees_observations_as_it_did_in_learning(tmp_path):
     assert expected.std() > 0.01
     np.testing.assert_allclose(paid, expected, atol=1e-4)
     np.testing.assert_allclose(tfadv.load(tmp_path).reward(observations, actions), expected, atol=1e-6)
+
+
+@pytest.mark.parametrize(
+    ("env_id", "kwargs"), [(None, {"pay": 3}), ("Corridor-v0", {"pay": 3}), ("PaidCorridor-v0", None)]
+)
+def test_only_the_sources_own_environment_takes_its_arguments(env_id, kwargs, tmp_path):
+    source = shutil.copytree(STORED / "discrete", tmp_path / "source")
+    settings = json.loads((source / "config.json").read_text())
+    (source / "config.json").write_text(json.dumps({**settings, "env_kwargs": {"pay": 3}}))
+    with build_trainer(Config(reward_from=source, env_id=env_id)) as (_, config, _):
+        assert config.env_kwargs == kwargs
 
 
 def test_the_environments_reward_plays_no_part(tmp_path):

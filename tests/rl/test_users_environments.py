@@ -8,6 +8,7 @@ from tfadv import imitation, rl
 from tfadv.envs.gym import GymEnvironment
 from tfadv.envs.task import Task
 from tfadv.imitation.train import build_trainer
+from tfadv.rl.train import build_trainer as build_rl
 
 TINY = {"num_steps": 200, "hidden_sizes": [8], "eval_episodes": 1, "log_formats": ["csv"]}
 
@@ -47,6 +48,29 @@ def test_a_fault_is_named(fault, cause):
         environment.step(np.array([1]))
     with pytest.raises(tfadv.TrainingError, match=cause):
         environment.step(np.array([1]))
+
+
+@pytest.mark.parametrize(
+    ("space", "observation"),
+    [(gymnasium.spaces.Discrete(3), 3), (gymnasium.spaces.MultiDiscrete([3, 3]), np.array([1, 9]))],
+)
+def test_a_discrete_observation_outside_its_space_is_a_fault(space, observation):
+    def factory():
+        return gymnasium.wrappers.TransformObservation(Corridor(), lambda _: observation, space)
+
+    with pytest.raises(tfadv.TrainingError, match="not in its space"):
+        GymEnvironment(Task("factory", factory=factory)).reset(0)
+
+
+def test_a_short_run_reserves_no_more_replay_than_it_can_fill():
+    with build_rl(rl.Config(num_steps=200, replay_size=10**9)) as (loop, _, _):
+        assert loop.agent.replay._ring.nbytes < 10**6
+
+
+def test_a_built_in_recording_warns_of_a_changed_task():
+    config = imitation.Config(env_id="Pendulum-v1", env_kwargs={"g": 2})
+    with pytest.warns(tfadv.InputWarning, match="without --env_kwargs"), build_trainer(config):
+        pass
 
 
 def test_a_fault_stops_a_vector_with_the_step_and_the_run_resumes_to_the_same_end(tmp_path):

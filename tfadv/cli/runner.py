@@ -29,7 +29,9 @@ def run_command(command: Callable[..., None], program: str, arguments: Sequence[
     except TrainingError as error:
         return _fail(f"error: {error}", 1)
     except MemoryError as error:
-        return _fail(f"error: out of memory ({error}). Use smaller batches, networks or replay.", 1)
+        return _fail(
+            f"error: out of memory ({error}). Lower --replay_size, --batch_size or --hidden_sizes.", 1
+        )
     except Interrupted as stop:
         resume = f"{program} --run_dir={shlex.quote(str(stop.run_dir))} --resume"
         return _fail(f"Stopped, and saved. To go on:\n  {resume}", 128 + stop.signal_number)

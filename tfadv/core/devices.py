@@ -1,6 +1,7 @@
 """Starts TensorFlow quietly, on the device and threads that were asked for."""
 
 import contextlib
+import functools
 import importlib
 import os
 import sys
@@ -69,6 +70,7 @@ def use_device(config: DeviceConfig) -> Iterator[str]:
         yield device
 
 
+@functools.cache
 def _settle_xla_flags() -> None:
     """XLA reads its flags once, when it first compiles. The user's own come later, and so win.
 

@@ -12,6 +12,7 @@ from tfadv.core.errors import InputError, TrainingError
 from tfadv.envs.codecs import action_codec, observation_codec
 from tfadv.envs.environment import Transition
 from tfadv.envs.fields import Fields
+from tfadv.envs.spaces import Choices
 from tfadv.envs.task import Task, own_time_limit
 
 
@@ -48,7 +49,8 @@ class GymEnvironment:
         try:
             return np.asarray(self.env.render())
         except Exception as error:
-            raise self._failure(error) from error
+            remedy = " MuJoCo draws with no display through EGL or OSMesa: install one, or see MUJOCO_GL."
+            raise TrainingError(f"{self._failure(error)}{remedy if 'GL' in str(error) else ''}") from error
 
     def close(self) -> None:
         self.env.close()
@@ -81,6 +83,8 @@ class GymEnvironment:
             state = state.reshape(codec.shape)
         if not np.isfinite(state).all():
             raise ValueError("its observation holds NaN or infinity")
+        if isinstance(codec, Choices | Fields) and codec.outside(state):
+            raise ValueError(f"its observation {observation} has a discrete value that is not in its space")
         return state
 
 

@@ -49,10 +49,14 @@ class Task:
                 "or my_module:MyEnv-v0 for one that a module of yours registers."
             ) from error
         except Exception as error:
-            used = [*(["--env_kwargs"] if self.kwargs else []), _RENDER_FLAGS.get(render_mode or "")]
-            flags = " with ".join([str(self), *filter(None, used)])
-            cause = re.sub(r"\x1b\[\d+m", "", str(error))  # Gymnasium colours its warnings.
-            raise InputError(f"{flags} cannot be made: {type(error).__name__}: {cause}") from error
+            cause = re.sub(r"\x1b\[\d+m|WARN: ", "", str(error))  # Gymnasium colours its warnings.
+            if render_mode and "render_mode" in cause:
+                raise InputError(
+                    f"{self} cannot be made with {_RENDER_FLAGS[render_mode]}: it needs to take "
+                    f"render_mode={render_mode!r}, and to list that in its metadata's render_modes."
+                ) from error
+            arguments = " with --env_kwargs" if self.kwargs else ""
+            raise InputError(f"{self}{arguments} cannot be made: {type(error).__name__}: {cause}") from error
 
     def _make(self, time_limit: int | None, kwargs: dict[str, Any]) -> gymnasium.Env:
         if self.factory is None:

@@ -22,7 +22,7 @@ from tfadv.imitation.expert import Expert
 from tfadv.imitation.networks import Networks
 from tfadv.imitation.schedule import AlphaSchedule
 from tfadv.rl import actor_critic
-from tfadv.rl.loop_config import rounds_due
+from tfadv.rl.loop_config import replay_capacity, rounds_due
 from tfadv.rl.networks import averaging_rate
 from tfadv.rl.replay import Replay
 
@@ -51,7 +51,7 @@ class ImitationAgent:
         )
         self.discriminator_adam = Adam(self._discriminator.parameters, config.lr_d)
         self.cloning_adam = Adam([self._policy.network.weights], _CLONING_RATE)
-        self.replay = Replay(config.replay_size, networks.observations.size, networks.actions.size)
+        self.replay = Replay(replay_capacity(config), networks.observations.size, networks.actions.size)
         self.noise = NoiseStream(config.seed, "updates")
         self.generator = generator(config.seed, "agent")
         self.cloned = self.total_steps = self.episodes = self.rounds = 0

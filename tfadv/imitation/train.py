@@ -8,7 +8,7 @@ from pathlib import Path
 from tfadv.core.console import print_line
 from tfadv.core.devices import use_device
 from tfadv.core.driver import Result, drive
-from tfadv.core.errors import InputError
+from tfadv.core.errors import InputError, warn
 from tfadv.core.run_dir import open_run
 from tfadv.core.state import State
 from tfadv.data.demos import describe_demos, read_demos
@@ -110,5 +110,9 @@ def _built_in_recording(config: Config, task: Task) -> tuple[str, str]:
         raise InputError(
             f"{task} needs --demos, a file of the expert's episodes. "
             f"There are built-in ones only for {', '.join(recordings)}."
+        )
+    if config.env_kwargs:
+        warn(
+            f"The built-in recording is of {config.env_id} without --env_kwargs, where its expert may differ."
         )
     return str(recordings[config.env_id]), f"the built-in recording of {config.env_id}"

@@ -68,7 +68,7 @@ class Config(LoopConfig):
     )
     num_steps: int | None = _alg_setting(
         "num_steps",
-        f"Environment steps, burn-in included; with --reward_from, {_STEPS_ON_A_LEARNED_REWARD} unless given.",
+        f"Environment steps, burn-in included ({_STEPS_ON_A_LEARNED_REWARD} with --reward_from).",
         at_least=1,
         on_resume=OnResume.GROWS,
     )

@@ -5,7 +5,8 @@ import dataclasses
 from typing import Any, TypeVar
 
 from tfadv.core.config import given_settings
-from tfadv.core.errors import InputError, require_extra
+from tfadv.core.errors import InputError
+from tfadv.envs.display import prepare_window
 from tfadv.envs.gym import GymEnvironment, GymVector
 from tfadv.envs.task import FACTORY, EnvFactory, Task
 from tfadv.rl.loop_config import LoopConfig
@@ -41,7 +42,7 @@ def open_environments(
 ) -> tuple[GymEnvironment | GymVector, GymEnvironment]:
     """One for training and one for evaluation, which `stack` closes. A window shows the first copy."""
     if config.render:
-        require_extra("pygame", "render", "--render")
+        prepare_window()
     made = []
     for number in range(config.num_envs + 1):
         render_mode = "human" if config.render and number == 0 else None

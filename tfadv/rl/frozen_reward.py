@@ -44,10 +44,14 @@ class FrozenReward:
     def _pay(self) -> Any:
         from tfadv.rl.policy_model import networks_of
 
-        networks = networks_of(self.model)
+        tf, networks = import_tensorflow(), networks_of(self.model)
         # A graph, not XLA: the number of steps varies, and the model's weights stay on the CPU.
-        return import_tensorflow().function(
-            lambda *pairs: (networks.reward(*pairs), networks.reward_after_end()), autograph=False
+        return tf.function(
+            lambda states, actions: (networks.reward(states, actions), networks.reward_after_end()),
+            input_signature=[
+                tf.TensorSpec([None, each.size]) for each in (networks.observations, networks.actions)
+            ],
+            autograph=False,
         )
 
 

@@ -151,4 +151,6 @@ class EpisodicLoop:
             raise self._with_the_step(error, "in evaluation, ") from error.__cause__
 
     def _with_the_step(self, error: TrainingError, phase: str = "") -> TrainingError:
-        return TrainingError(f"After step {self.total_steps}, {phase}{error}")
+        return TrainingError(
+            f"After step {self.total_steps}, {phase}{str(error).rstrip('.')}. Mend it, then use --resume."
+        )

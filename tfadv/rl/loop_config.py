@@ -5,13 +5,18 @@ from typing import Any
 
 from tfadv.core.config import OnResume, RunConfig, setting
 
+_MOST_ENVS = 1024
+
 
 @dataclasses.dataclass(frozen=True, kw_only=True)
 class LoopConfig(RunConfig):
     env_id: str = setting("CartPole-v1", "A Gymnasium id.")
     env_kwargs: dict | None = setting(None, "Arguments for the environment, as JSON: '{\"g\": 9.81}'.")
     num_envs: int = setting(
-        1, "Copies of the environment, stepped as a vector. Steps count over all.", at_least=1, at_most=1024
+        1,
+        "Copies of the environment, stepped as a vector. Steps count over all.",
+        at_least=1,
+        at_most=_MOST_ENVS,
     )
     num_steps: int | None = setting(None, "Steps to train for.", at_least=1, on_resume=OnResume.GROWS)
     episodes: int | None = setting(
@@ -50,6 +55,11 @@ def default_burnin(config: LoopConfig, usual: int) -> int:
     # With episodes of ten steps or more, their number is at most a tenth of the run.
     tenths = (config.num_steps and config.num_steps // 10, config.episodes)
     return min([usual, *(each for each in tenths if each is not None)])
+
+
+def replay_capacity(config: Any) -> int:
+    """`replay_size`, or less if the run cannot fill it: reserving a million wide rows can fail."""
+    return min(config.replay_size, (config.num_steps or config.replay_size) + _MOST_ENVS)
 
 
 def rounds_due(total_steps: int, config: Any, round_updates: int) -> int:

@@ -9,8 +9,9 @@ from typing import Any
 
 import numpy as np
 
-from tfadv.core.config import Settings, setting
-from tfadv.core.errors import InputError, TrainingError, require_extra
+from tfadv.core.config import DeviceConfig, setting
+from tfadv.core.devices import select_device
+from tfadv.core.errors import InputError, TrainingError
 from tfadv.core.files import output_writer
 from tfadv.core.loading import restore_model
 from tfadv.core.logs import Row, csv_text
@@ -21,6 +22,7 @@ from tfadv.data.episode import Episode
 from tfadv.data.recording import check_recording_path, write_demos
 from tfadv.data.video import check_video_path, video_writer
 from tfadv.envs.codecs import spaces_difference
+from tfadv.envs.display import prepare_filming, prepare_window
 from tfadv.envs.environment import Transition
 from tfadv.envs.gym import GymEnvironment
 from tfadv.envs.task import FACTORY, EnvFactory, Task
@@ -32,7 +34,7 @@ _FALLBACK_FPS = 30
 
 
 @dataclasses.dataclass(frozen=True, kw_only=True)
-class PlayConfig(Settings):
+class PlayConfig(DeviceConfig):
     """Each field is the flag of the same name; `python -m launch.play --help` explains them all."""
 
     load: str | None = setting(None, "The folder of a launch.rl or launch.mdirl run. Required.", path=True)
@@ -69,6 +71,7 @@ def play(config: PlayConfig, env_factory: EnvFactory | None = None) -> list[Row]
             f"To score it: python -m launch.mdirl --load={run_dir}"
         )
     with contextlib.closing(_environment(config, description, env_factory)) as environment:
+        select_device(config)
         with fitting_checkpoint(run_dir):
             spaces = state["agent"]["networks"]["spaces"]
             model = restore_model(description, state)
@@ -104,9 +107,10 @@ def _check(config: PlayConfig) -> Path:
     if config.render and config.video:
         raise InputError("An environment draws to a window or to frames: give --render or --video, not both.")
     if config.render:
-        require_extra("pygame", "render", "--render")
+        prepare_window()
     if config.video:
         check_video_path(config.video)
+        prepare_filming()
     if config.record:
         check_recording_path(config.record)
     if config.record and config.record == config.output:

@@ -20,7 +20,7 @@ from tfadv.envs.spaces import ActionCodec, Choices, ObservationCodec
 from tfadv.rl.config import Config
 from tfadv.rl.dqn import Dqn
 from tfadv.rl.frozen_reward import FrozenReward
-from tfadv.rl.loop_config import rounds_due
+from tfadv.rl.loop_config import replay_capacity, rounds_due
 from tfadv.rl.networks import Behaviour, PolicyNetworks, averaging_rate
 from tfadv.rl.replay import Batch, RewardReplay
 from tfadv.rl.sac import Sac
@@ -61,7 +61,7 @@ class RewardAgent:
             self.stored = (*self.stored, "frozen_reward")
         self.learner: Learner = _LEARNERS[config.alg](networks, config)
         self.replay = RewardReplay(
-            config.replay_size,
+            replay_capacity(config),
             networks.observations.size,
             networks.actions.size,
             copies=config.num_envs,

@@ -32,7 +32,8 @@ def build_trainer(
     config: Config, state: State | None = None, env_factory: EnvFactory | None = None
 ) -> Iterator[tuple[EpisodicLoop, Config, str]]:
     """The trainer on its device, the config with all that the task decided, and the device's name."""
-    config = _with_environment(config)
+    if state is None:
+        config = _with_environment(config)
     task = Task(config.env_id, config.env_kwargs, env_factory)
     inspected = inspect_task(task)
     config = with_defaults(config, inspected.actions, str(task))
@@ -54,14 +55,18 @@ def build_trainer(
 
 
 def _with_environment(config: Config) -> Config:
-    if config.env_id is not None:
-        return config
+    """On the environment that a reward was learned in, a new run also takes its arguments and time limit."""
     if config.reward_from is None:
-        return dataclasses.replace(config, env_id=_DEFAULT_ENV_ID)
+        return dataclasses.replace(config, env_id=config.env_id or _DEFAULT_ENV_ID)
     source = describe_source(config.reward_from)
+    if config.env_id not in (None, source["env_id"]):
+        return config
+    own = config.env_kwargs or {}
     return dataclasses.replace(
         config,
         env_id=source["env_id"],
-        env_kwargs={**(source.get("env_kwargs") or {}), **(config.env_kwargs or {})} or None,
-        max_episode_steps=config.max_episode_steps or source["max_episode_steps"],
+        env_kwargs={**(source.get("env_kwargs") or {}), **own} or None,
+        max_episode_steps=config.max_episode_steps
+        or own.get("max_episode_steps")
+        or source["max_episode_steps"],
     )
