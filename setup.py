@@ -7,6 +7,7 @@ VERSION = (HERE / "tfadv/core/version.py").read_text(encoding="utf-8").split('VE
 
 EXTRAS = {
     "arrow": ["pyarrow>=17"],
+    "mujoco": ["gymnasium[mujoco]"],
     "render": ["gymnasium[classic-control]"],
     "tensorboard": ["tensorboard>=2.22"],
 }

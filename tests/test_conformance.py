@@ -19,6 +19,7 @@ TRAINERS = {
     "bandit": {"num_action": 7, "reg_type": "tsallis", **ROUNDS},
     "discrete": {"env_id": "Corridor-v0", "bc_steps": 120, **ROUNDS, **STATES},
     "continuous": {"env_id": "Slider-v0", "bc_steps": 120, **ROUNDS, **STATES},
+    "airl": {"env_id": "Slider-v0", "alg": "airl", "policy": "gaussian", "bc_steps": 0, **ROUNDS, **STATES},
     "dqn": {
         "env_id": "Lock-v0",
         "num_envs": 2,

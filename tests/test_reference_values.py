@@ -3,12 +3,13 @@
 import numpy as np
 import pytest
 import tensorflow as tf
-import tensorflow_probability as tfp
+from gaussians import diagonal_gaussian, full_gaussian
 from support import REFERENCE
 
 from tfadv.core.adam import Adam
 from tfadv.imitation.bandit_agent import policy_gradient
 from tfadv.imitation.bandit_discriminators import DISCRIMINATORS
+from tfadv.ops.gaussian_tsallis import GaussianTsallis
 from tfadv.ops.regularizers import GaussianShannon, categorical_regularizer
 
 categorical = pytest.mark.parametrize(
@@ -55,17 +56,16 @@ def test_policy_gradient(case, run):
     assert_matches(gradient, case["policy_gradient"])
 
 
-@pytest.mark.parametrize("case", REFERENCE["gaussian"])
-def test_gaussian_shannon(case, run):
+@pytest.mark.parametrize(
+    ("case", "form"),
+    [(case, full_gaussian) for case in REFERENCE["gaussian"]]
+    + [(case, diagonal_gaussian) for case in REFERENCE["gaussian"] if not case["covariance_1"][0][1]],
+)
+def test_gaussian_regularizer(case, form, run):
     def values():
-        first, second = (
-            tfp.distributions.MultivariateNormalTriL(
-                case[f"mean_{number}"], tf.linalg.cholesky(case[f"covariance_{number}"])
-            )
-            for number in (1, 2)
-        )
-        shannon = GaussianShannon()
-        return shannon.potential(first), shannon.reward(first, case["action"]), shannon.bregman(first, second)
+        first, second = (form(case[f"mean_{number}"], case[f"covariance_{number}"]) for number in (1, 2))
+        omega = GaussianShannon() if case["q"] == 1 else GaussianTsallis(case["q"])
+        return omega.potential(first), omega.reward(first, case["action"]), omega.bregman(first, second)
 
     expected = [case[name] for name in ("potential_of_1", "reward_of_action_under_1", "bregman_1_to_2")]
     assert_matches(run(values), expected)

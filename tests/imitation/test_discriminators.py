@@ -4,11 +4,11 @@ import numpy as np
 import pytest
 import tensorflow as tf
 from gymnasium import spaces
-from scipy.special import log_softmax, softmax
+from scipy.special import expit, log_softmax, softmax
 
 from tfadv.envs.codecs import action_codec, observation_codec
+from tfadv.imitation.adversary import Pairs, signs
 from tfadv.imitation.config import Config, with_defaults
-from tfadv.imitation.discriminators import Pairs
 from tfadv.imitation.networks import Networks
 from tfadv.rl.replay import Batch
 
@@ -17,11 +17,15 @@ DICE = np.random.default_rng(0)
 LEARNER, EXPERT = DICE.normal(size=(2, BATCH, 2)).astype(np.float32)
 EXPERT_ACTIONS = np.eye(3, dtype=np.float32)[DICE.integers(3, size=BATCH)]
 UNIFORMS = DICE.uniform(size=(2, BATCH, 1)).astype(np.float32)
+LEARNER_NEXT, EXPERT_NEXT = DICE.normal(size=(2, BATCH, 2)).astype(np.float32)
+LEARNER_ACTIONS = np.eye(3, dtype=np.float32)[DICE.integers(3, size=BATCH)]
 LEARNER_ENDS, EXPERT_ENDS = np.array([[1, 0, 1, 0, 0, 0], [0, 0, 0, 0, 0, 1]], np.float32)
 
 
 def make(**settings):
-    config = with_defaults(Config(env_id="Task-v0", hidden_sizes=[5], k=0.3, k2=2, **settings))
+    if settings.get("alg", "mdirl") in ("mdirl", "rairl"):
+        settings |= {"k": 0.3, "k2": 2}
+    config = with_defaults(Config(env_id="Task-v0", hidden_sizes=[5], **settings))
     networks = Networks(observation_codec(spaces.Box(-9, 9, (2,))), action_codec(spaces.Discrete(3)), config)
     dice = np.random.default_rng(1)
     for variable in (networks.policy.network.weights, *networks.discriminator.parameters):
@@ -31,11 +35,10 @@ def make(**settings):
 
 def loss_and_gradient(discriminator, run, alpha=ALPHA):
     batches = (
-        Batch(LEARNER, EXPERT_ACTIONS, LEARNER, LEARNER_ENDS),
-        Pairs(EXPERT, EXPERT_ACTIONS, EXPERT_ENDS),
+        Batch(*map(tf.constant, (LEARNER, LEARNER_ACTIONS, LEARNER_NEXT, LEARNER_ENDS))),
+        Pairs(*map(tf.constant, (EXPERT, EXPERT_ACTIONS, EXPERT_NEXT, EXPERT_ENDS, EXPERT_ENDS.mean()))),
     )
-    arguments = tf.nest.map_structure(tf.constant, (*batches, alpha, UNIFORMS))
-    statistics, gradient = run(discriminator.gradient, *arguments)
+    statistics, gradient = run(discriminator.gradient, *batches, tf.constant(alpha), tf.constant(UNIFORMS))
     return float(statistics["disc/loss"]), gradient.numpy()
 
 
@@ -47,8 +50,19 @@ def twice_bce(learner_logits, expert_logits):
     return np.logaddexp(0, learner_logits).mean() + np.logaddexp(0, -expert_logits).mean()
 
 
+def ending_loss(discriminator):
+    b_end = float(discriminator._b_end())
+    return (2 * np.logaddexp(0, b_end) + np.logaddexp(0, -b_end)) / BATCH
+
+
+def scalar(network):
+    return lambda inputs: network.numpy_copy()(inputs.astype(float))[:, 0]
+
+
 def half_squared_slope(function, points):
-    slopes = [(function(points + 1e-5 * axis) - function(points - 1e-5 * axis)) / 2e-5 for axis in np.eye(2)]
+    """The mean over every row, by finite differences."""
+    axes = np.eye(points.shape[1])
+    slopes = [(function(points + 1e-5 * axis) - function(points - 1e-5 * axis)) / 2e-5 for axis in axes]
     return np.square(slopes).sum(0).mean() / 2
 
 
@@ -58,10 +72,7 @@ def test_the_loss(alg, contrast, run):
     policy, discriminator = make(alg=alg, contrast=contrast, gp_coeff=0.7, policy_gp_coeff=0.2)
     ln_pi, ln_r = log_policy(policy), log_policy(discriminator.reward_policy)
     ln_t = log_policy(discriminator.target_policy) if alg == "mdirl" else ln_r
-    b_end = float(discriminator._b_end())
-
-    def b(states):
-        return discriminator.state_logit.numpy_copy()(states.astype(float))[:, 0]
+    b = scalar(discriminator.state_logit)
 
     def drawn(states):
         return np.eye(3)[(UNIFORMS[0] >= softmax(ln_pi(states), -1).cumsum(-1)).sum(-1)]
@@ -73,9 +84,7 @@ def test_the_loss(alg, contrast, run):
         states = np.concatenate([LEARNER, EXPERT])
         return (np.exp(ln_r(states)) * (ln_r(states) - ln_other(states))).sum(-1).mean()
 
-    expected = (
-        twice_bce(b(LEARNER), b(EXPERT)) + (2 * np.logaddexp(0, b_end) + np.logaddexp(0, -b_end)) / BATCH
-    )
+    expected = twice_bce(b(LEARNER), b(EXPERT)) + ending_loss(discriminator)
     if contrast == "expert":
         expected += twice_bce(ratio(EXPERT, drawn(EXPERT)), ratio(EXPERT, EXPERT_ACTIONS))
     else:
@@ -97,6 +106,50 @@ def test_the_loss(alg, contrast, run):
         0.3 * (EXPERT_ACTIONS * ln_r(EXPERT)).sum(-1) + 2 * np.minimum(b(EXPERT), 0),
         atol=1e-5,
     )
+
+
+@pytest.mark.parametrize(
+    ("alg", "pay"),
+    [("dac", lambda f: f), ("gail", lambda f: -np.log(1 - expit(f))), ("fairl", lambda f: -f * np.exp(f))],
+)
+def test_the_loss_and_reward_of_a_state_action_logit(alg, pay, run):
+    _, discriminator = make(alg=alg, gp_coeff=0.7)
+    g, mixing = scalar(discriminator.logit), UNIFORMS[1].astype(float)
+    learner, expert = np.hstack([LEARNER, LEARNER_ACTIONS]), np.hstack([EXPERT, EXPERT_ACTIONS])
+    expected = twice_bce(g(learner), g(expert)) + (ending_loss(discriminator) if alg == "dac" else 0)
+    expected += 0.7 * half_squared_slope(g, mixing * learner + (1 - mixing) * expert)
+    assert loss_and_gradient(discriminator, run)[0] == pytest.approx(expected, abs=1e-5)
+
+    paid = pay(np.minimum(g(expert), 2) if alg == "fairl" else g(expert))
+    np.testing.assert_allclose(discriminator.reward(EXPERT, EXPERT_ACTIONS), paid, atol=1e-4)
+    np.testing.assert_allclose(
+        discriminator.payoff(Batch(EXPERT, EXPERT_ACTIONS, None, None)), paid, atol=1e-4
+    )
+
+
+def test_airl_shapes_with_the_next_state_and_hands_over_only_g(run):
+    policy, discriminator = make(alg="airl", gamma=0.9, gp_coeff=0.7)
+    g, h, mixing = scalar(discriminator.state_reward), scalar(discriminator.shaping), UNIFORMS[1].astype(float)
+
+    def logits(states, actions, next_states, ends):
+        ln_pi = (actions * log_policy(policy)(states)).sum(-1)
+        return g(states) + 0.9 * (1 - ends) * h(next_states) - h(states) - ln_pi
+
+    expected = ending_loss(discriminator) + twice_bce(
+        logits(LEARNER, LEARNER_ACTIONS, LEARNER_NEXT, LEARNER_ENDS),
+        logits(EXPERT, EXPERT_ACTIONS, EXPERT_NEXT, EXPERT_ENDS),
+    )
+    expected += 0.7 * half_squared_slope(g, mixing * LEARNER + (1 - mixing) * EXPERT)
+    assert loss_and_gradient(discriminator, run)[0] == pytest.approx(expected, abs=1e-5)
+    np.testing.assert_allclose(discriminator.reward(EXPERT, EXPERT_ACTIONS), g(EXPERT), atol=1e-5)
+
+
+def test_the_signs_of_trouble():
+    statistics = signs(tf.constant([-1.0, 2.0, 3.0, 4.0]), tf.constant([1.0, 5.0, 70.0, -70.0]))
+    assert {key: float(value) for key, value in statistics.items()} == {
+        "disc/accuracy": 0.75,
+        "disc/reward_std": 2,
+    }
 
 
 def test_mirror_descent_moves_only_r_and_the_actions_do_not_move_b(run):

@@ -17,7 +17,7 @@ def episode(length=3, observation=(0.0, 0.5), action=1, **rest):
 
 
 def fit(episodes, actions=DISCRETE):
-    return fit_expert(episodes, OBSERVATIONS, actions, {5}, "demos.csv", "Task-v0")
+    return fit_expert(episodes, OBSERVATIONS, actions, {5}, "demos.csv", "--env_id=Task-v0")
 
 
 @pytest.mark.parametrize(

@@ -1,3 +1,4 @@
+import json
 import shutil
 
 import gymnasium
@@ -65,19 +66,54 @@ def test_it_stays_alive_where_the_expert_does(tmp_path):
     assert result.summary["disc/b_end"] < 0
 
 
-@pytest.mark.parametrize("settings", [{"alg": "rairl"}, {"reg_type": "tsallis"}], ids=str)
-def test_other_algorithms_and_regularisers_learn(settings, demos, tmp_path):
-    task = {"env_id": "Corridor-v0", "demos": demos["Corridor-v0"], "bc_steps": 0}
+@pytest.mark.parametrize(
+    ("env_id", "settings"),
+    [
+        # The expert ends the corridor early on purpose, so no reward's sign may keep these agents alive.
+        *(("Corridor-v0", {"alg": alg}) for alg in ("rairl", "dac", "airl")),
+        ("Corridor-v0", {"reg_type": "tsallis"}),
+        *(("Slider-v0", {"alg": alg}) for alg in ("gail", "fairl")),
+        ("Slider-v0", {"reg_type": "tsallis", "policy": "gaussian"}),
+    ],
+    ids=str,
+)
+def test_other_algorithms_and_regularisers_learn(env_id, settings, demos, tmp_path):
+    task = {"env_id": env_id, "demos": demos[env_id], "bc_steps": 0}
     summary = train(Config(run_dir=tmp_path, **task, **settings, **QUICK)).summary
     assert summary["eval_return"] > summary["expert_return"] - 2
 
 
-def test_cloning_alone_learns(demos, tmp_path):
-    task = {"env_id": "Slider-v0", "demos": demos["Slider-v0"]}
-    with pytest.warns(tfadv.InputWarning, match="before its first round"):
-        summary = train(Config(run_dir=tmp_path, **task, **{**QUICK, "num_steps": 1})).summary
+def test_the_signs_of_trouble_are_logged(trained):
+    log = tfadv.read_log(trained[1].run_dir)
+    for key in ("disc/accuracy", "disc/reward_std", "pi/entropy", "critic/value", "ep/skipped_updates"):
+        assert np.isfinite(log[key]).all()
+    assert "bc_return" not in trained[1].summary
+
+
+def test_a_hundred_observations_of_which_most_are_constant(tmp_path):
+    """Half of the constant ones do vary for a learner that strays from the expert's range."""
+    space = gymnasium.spaces.Box(-np.inf, np.inf, (100,))
+
+    def padded(seen):
+        return np.concatenate([seen, np.full(50, 7), np.full(49, 100 * max(abs(seen[0]) - 3, 0))], dtype="f")
+
+    def make():
+        return gymnasium.wrappers.TransformObservation(gymnasium.make("Slider-v0"), padded, space)
+
+    gymnasium.register("PaddedSlider-v0", make, max_episode_steps=20)
+    file = record(tmp_path / "padded.npz", "PaddedSlider-v0", expert=lambda seen: 4 - 2 * seen[:1])
+    summary = train(Config(env_id="PaddedSlider-v0", demos=file, run_dir=tmp_path, **QUICK)).summary
     assert summary["eval_return"] > summary["expert_return"] - 2
-    assert summary["updates"] == 3000
+    assert summary["skipped_updates"] == 0
+
+
+def test_the_papers_preset_runs(demos, tmp_path):
+    task = {"env_id": "Slider-v0", "demos": demos["Slider-v0"], "preset": "paper"}
+    train(Config(run_dir=tmp_path, **task, **{**QUICK, "num_steps": 200}))
+    settings = json.loads((tmp_path / "config.json").read_text())
+    expected = {"hidden_sizes": [100, 100], "k": 0.01, "gp_coeff": 1e-4, "alphaT": 20, "bc_steps": 0}
+    assert expected.items() <= settings.items()
+    assert "disc/b_end" not in tfadv.read_log(tmp_path)
 
 
 def test_neither_the_environments_reward_nor_evaluation_plays_a_part(demos, tmp_path):

@@ -2,10 +2,11 @@ import numpy as np
 import pytest
 import scipy.stats
 import tensorflow as tf
+import tensorflow_probability as tfp
 
 from tfadv.core.noise import NoiseStream
 from tfadv.nets.mlp import MLP
-from tfadv.nets.policies import CategoricalPolicy, GaussianPolicy
+from tfadv.nets.policies import CategoricalPolicy, FullGaussianPolicy, GaussianPolicy
 
 STATES = np.tile(np.array([[0.5, -1.0]], np.float32), (8000, 1))
 
@@ -16,7 +17,7 @@ def make(policy_class):
     return policy
 
 
-@pytest.mark.parametrize("policy_class", [CategoricalPolicy, GaussianPolicy])
+@pytest.mark.parametrize("policy_class", [CategoricalPolicy, GaussianPolicy, FullGaussianPolicy])
 def test_the_numpy_actor_samples_as_the_graph_does(policy_class):
     policy = make(policy_class)
     uniforms = NoiseStream(0, "").uniform([len(STATES), policy.noise_size])
@@ -25,7 +26,7 @@ def test_the_numpy_actor_samples_as_the_graph_does(policy_class):
     if policy_class is CategoricalPolicy:
         in_numpy = np.eye(3)[in_numpy.argmax(1)]
     np.testing.assert_allclose(in_numpy.mean(0), in_graph.mean(0), atol=0.03)
-    np.testing.assert_allclose(in_numpy.std(0), in_graph.std(0), atol=0.03)
+    np.testing.assert_allclose(np.cov(in_numpy.T), np.cov(in_graph.T), atol=0.03)
 
 
 def test_the_gaussian_density_and_its_greedy_action():
@@ -49,6 +50,24 @@ def test_the_entropy_of_an_action_has_the_squashing_correction(reach):
     below, above = (normal.cdf(np.arctanh(each / reach)) for each in (actions - step, actions + step))
     expected = -np.log((above - below) / (2 * step))[:, 0]
     np.testing.assert_allclose(policy.entropy(distribution, draws.astype(np.float32)), expected, rtol=1e-3)
+
+
+@pytest.mark.parametrize("policy_class", [GaussianPolicy, FullGaussianPolicy])
+def test_the_squashed_density_is_that_of_tensorflow_probabilitys_bijector(policy_class):
+    policy, actions = make(policy_class), tf.constant([[0.1, -1.0, 0.9], [1.0, 0.5, 0.0]])
+    distribution = policy(tf.constant(STATES[:2]))
+    squashed = tfp.bijectors.Scale(1.1)(tfp.bijectors.Tanh())(distribution)
+    np.testing.assert_allclose(
+        policy.action_log_prob(distribution, policy.draws(actions)), squashed.log_prob(actions), rtol=1e-4
+    )
+
+
+def test_a_full_covariance_is_l_d_l_transposed():
+    policy = make(FullGaussianPolicy)
+    outputs = np.array([[1, 2, 3, -9, 0, 9, 0.5, -1, 2]], np.float32)
+    lower, variances = np.array([[1, 0, 0], [0.5, 1, 0], [-1, 2, 1]]), np.diag([0.04, 0.4, 4])
+    covariance = policy.distribution(tf.constant(outputs)).covariance()[0]
+    np.testing.assert_allclose(covariance, lower @ variances @ lower.T, atol=1e-5)
 
 
 @pytest.mark.parametrize("activation", ["tanh", "relu", "normalised_relu"])

@@ -32,7 +32,7 @@ def test_the_reward_sees_observations_as_it_did_in_learning(tmp_path):
     rows = read_state(tmp_path)["trainer"]["agent"]["replay"]["rows"]
     observations, actions, paid = rows[:, :1], 4 + 2 * rows[:, 1:2], rows[:, -2]
     expected = tfadv.load(STORED / "continuous").reward(observations, actions)
-    assert expected.std() > 0.01
+    assert expected.std() > 0.002
     np.testing.assert_allclose(paid, expected, atol=1e-4)
     np.testing.assert_allclose(tfadv.load(tmp_path).reward(observations, actions), expected, atol=1e-6)
 

@@ -23,14 +23,18 @@ from tfadv.rl.play import scores_csv
 from tfadv.rl.scoring import score
 from tfadv.rl.train import build_trainer as build_reinforcement
 
-_HEADLINES = ("pi/div", "uniform_div", "eval_return", "expert_return", "train_seconds", "compile_seconds")
+_HEADLINES = (
+    *("pi/div", "uniform_div", "eval_return", "bc_return", "expert_return"),
+    *("bc/heldout_error", "bc/constant_error", *(f"goal_share_{number}" for number in range(4))),
+    *("train_seconds", "compile_seconds"),
+)
 
 
 def mdirl(config: imitation.Config, use: LoadConfig) -> None:
     """Imitate an expert with mirror-descent adversarial imitation (MD-AIRL).
 
     With no flags, the task is a bandit. For a task with states, give --env_id and --demos;
-    CartPole-v1, Acrobot-v1 and Pendulum-v1 have built-in demonstrations.
+    CartPole-v1, Acrobot-v1, Pendulum-v1 and tfadv/MultiGoal-v0 have built-in demonstrations.
     With --load, a trained policy is evaluated, and its episodes are written as CSV.
     """
     _train_or_score(config, use, imitation.train, build_imitation)
@@ -108,8 +112,9 @@ def _train_or_score(
 
 
 def _print_result(result: Result) -> None:
-    print(f"Finished {result.summary['total_steps']} steps.")
+    steps = result.summary["total_steps"]
+    print(f"Finished {steps} steps." if steps else f"Finished {result.summary['updates']} updates.")
     for key in _HEADLINES:
         if key in result.summary:
-            print(f"  {key:<16} {format_number(result.summary[key])}")
+            print(f"  {key:<18} {format_number(result.summary[key])}")
     print(f"Files are in {result.run_dir}")

@@ -40,8 +40,8 @@ class Adam(tf.Module):
         self.steps = tf.Variable(0, dtype=tf.int64, trainable=False)
         self.skipped = tf.Variable(0, dtype=tf.int64, trainable=False)
 
-    def apply(self, gradient: tf.Tensor) -> tf.Tensor:
-        """Takes one step down the flat `gradient`, and returns whether it could."""
+    def apply(self, gradient: tf.Tensor, rate_share: tf.Tensor = 1.0) -> tf.Tensor:
+        """Steps down the flat `gradient`, at a share of the learning rate, and returns whether it could."""
         # The square, because it is what enters the second moment and may overflow.
         usable = tf.math.is_finite(tf.reduce_sum(tf.square(gradient)))
         if self._clip_value is not None:
@@ -50,7 +50,7 @@ class Adam(tf.Module):
             gradient = tf.clip_by_norm(gradient, self._clip_norm)
 
         count = tf.cast(self.steps + 1, tf.float32)
-        rate = self._learning_rate * tf.sqrt(1 - self._beta2**count) / (1 - self._beta1**count)
+        rate = rate_share * self._learning_rate * tf.sqrt(1 - self._beta2**count) / (1 - self._beta1**count)
         first = self._beta1 * self.first_moment + (1 - self._beta1) * gradient
         second = self._beta2 * self.second_moment + (1 - self._beta2) * tf.square(gradient)
         first = tf.where(usable, first, self.first_moment)
@@ -65,9 +65,9 @@ class Adam(tf.Module):
             parameter.assign_sub(tf.reshape(part, parameter.shape))
         return usable
 
-    def descend(self, loss: tf.Tensor, gradient: tf.Tensor) -> tf.Tensor:
+    def descend(self, loss: tf.Tensor, gradient: tf.Tensor, rate_share: tf.Tensor = 1.0) -> tf.Tensor:
         """Applies `gradient` and returns `loss` for the log, or NaN if the step was skipped."""
-        return tf.where(self.apply(gradient), loss, float("nan"))
+        return tf.where(self.apply(gradient, rate_share), loss, float("nan"))
 
 
 def update_counts(*optimisers: Adam) -> dict[str, int]:

@@ -185,6 +185,11 @@ class RunConfig(DeviceConfig):
         on_resume=OnResume.FREE,
     )
 
+    @classmethod
+    def upgraded(cls, description: dict[str, Any]) -> dict[str, Any]:
+        """A stored config.json, with the values that its run had for any settings added since."""
+        return description
+
 
 @dataclasses.dataclass(frozen=True, kw_only=True)
 class LoadConfig(Settings):

@@ -24,9 +24,10 @@ CONFIG = "config.json"
 CHECKPOINT = "checkpoint/state.npz"
 SUMMARY = "summary.json"
 CURVES = "curves.png"
+PATHS = "paths.png"
 TENSORBOARD = "tb"
 _RUN_FILES = (
-    *(CONFIG, SUMMARY, CURVES, TENSORBOARD, "checkpoint"),
+    *(CONFIG, SUMMARY, CURVES, PATHS, TENSORBOARD, "checkpoint"),
     *("progress.csv", "episodes.csv", "evaluation.csv", "param.npz", "param_*.npz"),
 )
 _PACKAGES = ("tensorflow", "tensorflow-probability", "numpy", "gymnasium", "absl-py")
@@ -64,7 +65,8 @@ def read_config(run_dir: Path, config_class: type[ConfigT]) -> ConfigT:
 
 def config_from(description: dict[str, Any], config_class: type[ConfigT]) -> ConfigT:
     names = {field.name for field in dataclasses.fields(config_class)}
-    return config_class(**{name: value for name, value in description.items() if name in names})
+    settings = config_class.upgraded(description)
+    return config_class(**{name: value for name, value in settings.items() if name in names})
 
 
 def read_state(run_dir: Path) -> State | None:

@@ -2,7 +2,8 @@
 
 An object lists the attributes that make up its state in `stored`. Each is another such object, a
 variable, a NumPy generator, an array or a JSON value. Those names are the checkpoint's format. An
-object that derives something from its state rebuilds it in `restored()`.
+object that derives something from its state rebuilds it in `restored()`. Names that an earlier format
+lacks are also listed in `added_later`, and then keep the values that the object was built with.
 """
 
 import contextlib
@@ -35,6 +36,8 @@ def get_state(owner: Any) -> State:
 
 def set_state(owner: Any, state: State) -> None:
     for name in owner.stored:
+        if name not in state and name in getattr(owner, "added_later", ()):
+            continue
         part = getattr(owner, name)
         if hasattr(part, "stored"):
             set_state(part, state[name])

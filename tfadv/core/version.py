@@ -3,4 +3,4 @@
 VERSION = "0.1.0"
 
 # Raise this, and add a migration, whenever a stored name or meaning changes.
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2

@@ -41,14 +41,21 @@ def codec_from(description: dict[str, Any]) -> Any:
 
 
 def spaces_difference(
-    stored: dict[str, Any], observations: ObservationCodec, actions: ActionCodec
+    stored: dict[str, Any], observations: ObservationCodec, actions: ActionCodec, inferred: bool = False
 ) -> str | None:
     """Why networks that learned on the `stored` spaces cannot serve an environment that has these.
 
-    No network sees the bounds of a continuous observation, so those may differ.
+    No network sees the bounds of a continuous observation, so those may differ. Spaces that were
+    `inferred` from a file hold only the actions seen there, so the environment may have others.
     """
     for role, codec in (("observations", observations), ("actions", actions)):
-        offered, learned = _outline(codec, role), _outline(codec_from(stored[role]), role)
+        own = codec_from(stored[role])
+        if inferred and isinstance(codec, Choices) and isinstance(own, Choices):
+            if not codec.outside(own.start + np.arange(own.size)).any():
+                continue
+        elif inferred and isinstance(codec, Fields) and codec.shape == own.shape:
+            continue
+        offered, learned = (outline(each, bounds=role == "actions" and not inferred) for each in (codec, own))
         if offered != learned:
             return f"its {role} are {offered}, and the run's are {learned}"
     return None
@@ -78,7 +85,7 @@ def as_batch(values: Any, codec: ObservationCodec, name: str) -> tuple[np.ndarra
     return batch, single
 
 
-def _outline(codec: ObservationCodec, role: str) -> str:
+def outline(codec: ObservationCodec, bounds: bool = False) -> str:
     if isinstance(codec, Choices):
         return str(codec)
     if isinstance(codec, Fields):
@@ -86,7 +93,7 @@ def _outline(codec: ObservationCodec, role: str) -> str:
         ranges = np.stack([codec.low, codec.high], 1)[codec.discrete].astype(int).tolist()
         return f"parts {parts['paths']} of shapes {parts['shapes']}, with discrete ranges {ranges}"
     low, high = (bound.astype(np.float32).tolist() for bound in (codec.low, codec.high))
-    return f"arrays of shape {codec.shape}{f' from {low} to {high}' if role == 'actions' else ''}"
+    return f"arrays of shape {codec.shape}{f' from {low} to {high}' if bounds else ''}"
 
 
 def _refuse_large(size: int, role: str) -> None:

@@ -8,12 +8,14 @@ from typing import Any
 
 import gymnasium
 
-from tfadv.core.errors import InputError
+from tfadv.core.errors import InputError, require_extra
 
 EnvFactory = Callable[..., gymnasium.Env]
 
 # The env_id of a run whose environment came from a function, which a run directory cannot hold.
 FACTORY = "factory"
+# The env_id of a policy that was cloned from a file alone.
+NO_ENVIRONMENT = "none"
 
 _RENDER_FLAGS = {"human": "--render", "rgb_array": "--video"}
 
@@ -33,6 +35,10 @@ class Task:
                 "This run's environment came from a Python function. Pass it again, as env_factory; "
                 "to play, a registered --env_id will do."
             )
+        if self.env_id == NO_ENVIRONMENT:
+            raise InputError(
+                "This run had no environment. To score it in one, use launch.play with --env_id."
+            )
         kwargs = {**(self.kwargs or {}), **({"render_mode": render_mode} if render_mode else {})}
         try:
             with warnings.catch_warnings():
@@ -42,6 +48,8 @@ class Task:
                     warnings.filterwarnings("error", ".*render_mode")
                 return self._make(time_limit, kwargs)
         except gymnasium.error.DependencyNotInstalled as error:
+            if "mujoco" in str(error).lower():
+                require_extra("mujoco", "mujoco", str(self))
             raise InputError(f"{self} needs another package: {error}") from error
         except gymnasium.error.UnregisteredEnv as error:
             raise InputError(

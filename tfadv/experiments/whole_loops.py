@@ -26,7 +26,9 @@ _BURNIN_STEPS = 1000
 def our_loop(alg: str, device: DeviceConfig) -> Iterator[Callable[[], int]]:
     settings = dict(CASES[alg])
     steps = settings.pop("steps")
-    config = Config(alg=alg, burnin_steps=_BURNIN_STEPS, gpu=device.gpu, threads=device.threads, **settings)
+    # The peers' networks have no layer normalisation.
+    settings |= {"layer_norm": False, "burnin_steps": _BURNIN_STEPS}
+    config = Config(alg=alg, gpu=device.gpu, threads=device.threads, **settings)
     with build_trainer(config) as (loop, _, _):
         agent: Any = loop.agent
         updates = agent.learner.optimisers[0].steps

@@ -39,6 +39,7 @@ class BanditAgent(tf.Module):
         *("bandit", "logits", "discriminator", "policy_adam", "discriminator_adam", "noise", "generator"),
         *("rounds", "episodes", "alpha", "averages", "log"),
     )
+    warm_started = False
 
     def __init__(self, config: Config) -> None:
         super().__init__()

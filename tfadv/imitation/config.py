@@ -5,59 +5,19 @@ from typing import Any, ClassVar
 
 from tfadv.core.config import OnResume, given_settings, setting, shown
 from tfadv.core.errors import InputError, warn
+from tfadv.envs.task import NO_ENVIRONMENT
+from tfadv.imitation.defaults import BANDIT_DEFAULTS, FORMAT_1, PAPER, STATE_DEFAULTS
 from tfadv.rl.loop_config import LoopConfig, default_burnin
 
 BANDIT = "bandit"
 
-# Settings whose default depends on the task. One that is missing from a table does not apply there.
-_BANDIT_DEFAULTS: dict[str, Any] = {
-    "num_steps": 500_000,
-    "burnin_steps": 0,
-    "alpha": 1.0,
-    "alphaT": 2.0,
-    "pi_step": 1000,
-    "d_step": 1000,
-    "batch_size": 256,
-    "lr_pi": 0.01,
-    "lr_d": 0.01,
-    "record_intvl": 1,
-    "expert_type": "random",
-    "num_action": 100,
-    "policy_gradient": "sampled",
-    "save_intvl": 10_000,
-}
-_STATE_DEFAULTS: dict[str, Any] = {
-    "num_steps": 30_000,
-    "burnin_steps": 1000,
-    "alpha": 1.0,
-    "alphaT": 2.0,
-    "pi_step": 50,
-    "d_step": 10,
-    "updates_per_step": 1.0,
-    "batch_size": 128,
-    "lr_pi": 5e-4,
-    "lr_d": 1e-3,
-    "record_intvl": 10,
-    "bc_steps": 3000,
-    "bc_coeff": None,
-    "hidden_sizes": (64, 64),
-    "lr_critic": 1e-3,
-    "gamma": 0.99,
-    "polyak": 0.01,
-    "k": None,
-    "k2": 1.0,
-    "b_max": 0.0,
-    "contrast": "expert",
-    "gp_coeff": 1.0,
-    "policy_gp_coeff": 0.0,
-    "replay_size": 1_000_000,
-    "average_share": 0.15,
-}
+_REGULARISED_ALGS = ("mdirl", "rairl")
+_TASK_SETTINGS = BANDIT_DEFAULTS.keys() | STATE_DEFAULTS["mdirl"].keys()
 
 
 def _task_setting(name: str, description: str, **rules: Any) -> Any:
     """A setting that is None until `with_defaults`. Its help gives the default for each task."""
-    bandit, states = (table.get(name) for table in (_BANDIT_DEFAULTS, _STATE_DEFAULTS))
+    bandit, states = (table.get(name) for table in (BANDIT_DEFAULTS, STATE_DEFAULTS["mdirl"]))
     if states is None:
         defaults = f"Bandit only. Default: {bandit}."
     elif bandit is None:
@@ -73,7 +33,16 @@ class Config(LoopConfig):
 
     command: ClassVar[str] = "mdirl"
 
-    alg: str = setting("mdirl", "The algorithm: MD-AIRL or RAIRL.", choices=("mdirl", "rairl"))
+    alg: str = setting(
+        "mdirl",
+        "MD-AIRL, RAIRL or, with states, a baseline. bc is cloning, and needs no --env_id.",
+        choices=tuple(STATE_DEFAULTS),
+    )
+    preset: str = setting(
+        "tfadv",
+        "Whose defaults a task with states has: ours, or the MD-AIRL paper's.",
+        choices=("tfadv", "paper"),
+    )
     env_id: str = setting(BANDIT, "bandit, a Gymnasium id such as CartPole-v1, or my_module:MyEnv-v0.")
     demos: str | None = setting(
         None,
@@ -89,12 +58,25 @@ class Config(LoopConfig):
     )
     episode_column: str | None = setting(None, "A CSV's column of episode labels. Default: episode.")
     num_demo: int | None = setting(None, "Use the file's first N episodes. Default: all.", at_least=1)
+    subsample: int = _task_setting(
+        "subsample",
+        "Keep only every Nth step of each episode, from a seeded offset.",
+        at_least=1,
+        at_most=10**9,
+    )
+    noise_lvl: float = _task_setting(
+        "noise_lvl",
+        "Add Gaussian noise of this standard deviation, in their own units, to the expert's continuous actions.",
+        at_least=0,
+    )
     reg_type: str = setting(
         "shannon",
-        "The regulariser. Continuous actions take shannon.",
+        "The regulariser. Continuous actions take shannon or tsallis.",
         choices=("shannon", "tsallis", "exp", "cos", "sin"),
     )
-    q: float = setting(2.0, "The Tsallis index, above 0; 1 is Shannon.")
+    q: float = setting(
+        2.0, "The Tsallis index, above 0, and at least 1 for continuous actions; 1 is Shannon."
+    )
     alpha: float = _task_setting("alpha", "The inverse of the first mirror-descent step size.", above=0)
     alphaT: float = _task_setting(
         "alphaT", "The inverse of the last step size; --alpha, if only that is given.", above=0
@@ -141,15 +123,37 @@ class Config(LoopConfig):
         "Cloning updates that warm-start the policy; 0 turns off every use of cloning.",
         at_least=0,
     )
+    lr_bc: float = _task_setting("lr_bc", "Cloning's first learning rate, which falls to zero.", above=0)
+    weight_decay: float = _task_setting(
+        "weight_decay", "The precision of cloning's Gaussian prior on the policy's weights.", at_least=0
+    )
     bc_coeff: float = setting(
         None,
         "Weight of the cloning term in the policy's loss, unless --bc_steps=0. "
-        "With states only. Default: --k.",
+        "With states only. Default: --k, or its default.",
         at_least=0,
     )
     hidden_sizes: tuple[int, ...] = _task_setting(
         "hidden_sizes", "Units in each hidden layer of every network.", at_least=1, at_most=8192
     )
+    activation: str = _task_setting(
+        "activation",
+        "That of the policies and the discriminator.",
+        choices=("tanh", "relu", "normalised_relu"),
+    )
+    critic_activation: str = _task_setting(
+        "critic_activation", "That of the critics.", choices=("tanh", "relu", "normalised_relu")
+    )
+    normalise: bool = _task_setting("normalise", "Scale observations by the expert's mean and deviation.")
+    policy: str = _task_setting(
+        "policy",
+        "A continuous policy's covariance; gaussian is a full one.",
+        choices=("diagonal", "gaussian"),
+    )
+    action_reach: float = _task_setting(
+        "action_reach", "How far tanh reaches, as a multiple of the action bounds.", at_least=1, at_most=10
+    )
+    min_std: float = _task_setting("min_std", "The least σ of a continuous policy.", at_least=1e-4, below=2)
     lr_critic: float = _task_setting("lr_critic", "The critics' learning rate.", above=0)
     gamma: float = _task_setting("gamma", "The discount for one step.", at_least=0, below=1)
     polyak: float = _task_setting(
@@ -163,12 +167,21 @@ class Config(LoopConfig):
     )
     k2: float = _task_setting("k2", "Weight of the state reward.", at_least=0)
     b_max: float = _task_setting("b_max", "The cap on the state logit b where it is used as a reward.")
+    absorbing: bool = _task_setting("absorbing", "Learn the value of ending. Not for gail or fairl.")
+    entropy_coeff: float = setting(
+        None,
+        "Weight of a bonus for the policy's entropy. With states only. Default: "
+        f"{STATE_DEFAULTS['mdirl']['entropy_coeff']}; for the baselines, {STATE_DEFAULTS['dac']['entropy_coeff']}.",
+        at_least=0,
+    )
     contrast: str = _task_setting(
         "contrast",
         "The states at which the learner's actions are set against the expert's; replay is the paper's.",
         choices=("expert", "replay"),
     )
-    gp_coeff: float = _task_setting("gp_coeff", "Weight of the gradient penalty on b.", at_least=0)
+    gp_coeff: float = _task_setting(
+        "gp_coeff", "Weight of the gradient penalty on b, or a baseline's g.", at_least=0
+    )
     policy_gp_coeff: float = _task_setting(
         "policy_gp_coeff", "Weight of the gradient penalty on ln r and ln t.", at_least=0
     )
@@ -184,6 +197,12 @@ class Config(LoopConfig):
         at_most=1,
     )
 
+    @classmethod
+    def upgraded(cls, description: dict[str, Any]) -> dict[str, Any]:
+        if description["env_id"] == BANDIT or description["format_version"] > 1:
+            return description
+        return {**FORMAT_1, **description}
+
     def __post_init__(self) -> None:
         super().__post_init__()
         if self.reg_type == "tsallis" and self.q <= 0:
@@ -196,41 +215,83 @@ class Config(LoopConfig):
 
 def with_defaults(config: Config) -> Config:
     """Fills in the defaults of the config's task, and checks what only the task can tell."""
-    on_bandit = config.env_id == BANDIT
-    if on_bandit and config.demos is not None:
-        raise InputError("--demos needs --env_id, the Gymnasium environment that they were recorded in.")
-    defaults = dict(_BANDIT_DEFAULTS if on_bandit else _STATE_DEFAULTS)
-    given = given_settings(config)
-    if config.alpha is not None:
-        defaults["alphaT"] = config.alpha
-    if on_bandit and config.expert_type in ("set1", "set2"):
-        defaults["num_action"] = 4
-        if config.num_action not in (None, 4):
-            raise InputError(f"--expert_type={config.expert_type} has 4 arms. Leave --num_action out.")
-    if config.episodes is not None:
-        defaults["num_steps"] = None
-    defaults["burnin_steps"] = default_burnin(config, defaults["burnin_steps"])
-    missing = {name: value for name, value in defaults.items() if name not in given}
-    config = dataclasses.replace(config, **missing)
-    _warn_of_surprises(config)
-    return config
-
-
-def _warn_of_surprises(config: Config) -> None:
+    if config.env_id == BANDIT and config.alg == "bc" and config.demos is not None:
+        config = dataclasses.replace(config, env_id=NO_ENVIRONMENT)
     if config.env_id == BANDIT:
-        unused = _STATE_DEFAULTS.keys() - _BANDIT_DEFAULTS.keys()
+        defaults = _bandit_defaults(config)
+    else:
+        defaults = dict(STATE_DEFAULTS[config.alg])
+        if config.preset == "paper":
+            defaults |= {name: value for name, value in PAPER.items() if name in defaults}
+    if config.alg == "bc" and not (defaults["bc_steps"] if config.bc_steps is None else config.bc_steps):
+        raise InputError("--alg=bc needs some cloning. Give a --bc_steps above 0.")
+    if config.alpha is not None and "alphaT" in defaults and config.preset != "paper":
+        defaults["alphaT"] = config.alpha
+    if "num_steps" in defaults:
+        if config.episodes is not None:
+            defaults["num_steps"] = None
+        defaults["burnin_steps"] = default_burnin(config, defaults["burnin_steps"])
+    _warn_of_surprises(config, defaults)
+    given = given_settings(config)
+    # A setting that does not apply is unset, so that nothing can act on it and config.json is true.
+    settled = {name: given.get(name, defaults[name]) if name in defaults else None for name in _TASK_SETTINGS}
+    return dataclasses.replace(config, **settled)
+
+
+def _bandit_defaults(config: Config) -> dict[str, Any]:
+    if config.demos is not None:
+        raise InputError(
+            "--demos needs --env_id, the Gymnasium environment that they were recorded in. "
+            "Only --alg=bc does without one."
+        )
+    if config.alg not in _REGULARISED_ALGS:
+        raise InputError(f"--alg={config.alg} needs a task with states. Give --env_id, such as CartPole-v1.")
+    if config.preset != Config.preset:
+        raise InputError(f"--preset={config.preset} is for tasks with states. Leave it out on the bandit.")
+    if config.expert_type not in ("set1", "set2"):
+        return dict(BANDIT_DEFAULTS)
+    if config.num_action not in (None, 4):
+        raise InputError(f"--expert_type={config.expert_type} has 4 arms. Leave --num_action out.")
+    return {**BANDIT_DEFAULTS, "num_action": 4}
+
+
+def _warn_of_surprises(config: Config, defaults: dict[str, Any]) -> None:
+    unused = _TASK_SETTINGS - defaults.keys()
+    if config.env_id == BANDIT:
         unused |= {"num_demo", "max_episode_steps", "render", "env_kwargs", "num_envs"}
         unused |= {"obs_columns", "action_columns", "episode_column"}
-    else:
-        unused = _BANDIT_DEFAULTS.keys() - _STATE_DEFAULTS.keys()
+    if config.alg == "bc":
+        unused |= {"episodes", "render", "num_envs", "eval_intvl"}
+    if config.alg not in _REGULARISED_ALGS:
+        unused |= {"reg_type", "q"}
     if config.reg_type != "tsallis":
         unused.add("q")
     if ignored := [name for name in sorted(unused) if getattr(config, name) != getattr(Config, name)]:
-        warn(f"This task and regulariser have no use for --{', --'.join(ignored)}.")
+        warn(f"This task, algorithm and regulariser have no use for --{', --'.join(ignored)}.")
     if config.reg_type == "sin":
         warn("--reg_type=sin is not convex above a probability of 0.686, so a divergence can be negative.")
-    if config.env_id == BANDIT and config.num_steps and config.num_steps < config.pi_step:
-        warn(f"--num_steps={config.num_steps} is rounded up to one round, of --pi_step={config.pi_step}.")
+    round_steps = config.pi_step or BANDIT_DEFAULTS["pi_step"]
+    if config.env_id == BANDIT and config.num_steps and config.num_steps < round_steps:
+        warn(f"--num_steps={config.num_steps} is rounded up to one round, of --pi_step={round_steps}.")
+
+
+def check_against_actions(config: Config, discrete: bool, task: str) -> None:
+    if discrete and config.noise_lvl:
+        raise InputError(
+            f"--noise_lvl is for continuous actions, and {task} has discrete ones. Leave it out."
+        )
+    if discrete and config.policy == "gaussian":
+        raise InputError(f"--policy=gaussian is for continuous actions, and {task} has discrete ones.")
+    if not discrete and config.reg_type not in ("shannon", "tsallis"):
+        raise InputError(
+            f"--reg_type={config.reg_type} needs discrete actions, and {task} has continuous ones. "
+            "Use shannon or tsallis."
+        )
+    if not discrete and config.reg_type == "tsallis" and config.q < 1:
+        raise InputError(
+            f"--q={config.q} is below 1, where two Gaussians can be infinitely far apart, and {task} has "
+            "continuous actions. Give at least 1."
+        )
 
 
 def with_data_defaults(config: Config, expert_steps: int, discrete: bool) -> Config:
@@ -239,8 +300,10 @@ def with_data_defaults(config: Config, expert_steps: int, discrete: bool) -> Con
     From few steps, a Gaussian t is narrow and wrong at most states, and its divergence would outweigh
     the state reward. A categorical divergence stays within a few nats.
     """
-    k = config.k
-    if k is None:
-        k = 1.0 if discrete else round(min(max((expert_steps / 700) ** 2, 0.05), 1.0), 3)
-    bc_coeff = k if config.bc_coeff is None else config.bc_coeff
-    return dataclasses.replace(config, k=k, bc_coeff=bc_coeff)
+    if config.alg == "bc":
+        return config
+    trust = 1.0 if discrete else round(min(max((expert_steps / 700) ** 2, 0.05), 1.0), 3)
+    k = trust if config.k is None and config.alg in _REGULARISED_ALGS else config.k
+    return dataclasses.replace(
+        config, k=k, bc_coeff=(k or trust) if config.bc_coeff is None else config.bc_coeff
+    )

@@ -19,12 +19,31 @@ _ROUND_LENGTH = 50
 class Expert:
     """Flat observations and encoded actions, with `terminated` set on the step that ended a task."""
 
-    stored = ("observations", "actions", "terminated", "mean_return")
+    added_later = ("next_observations", "ending_share")
+    stored = ("observations", "actions", "terminated", "mean_return", *added_later)
 
     observations: np.ndarray
     actions: np.ndarray
     terminated: np.ndarray
     mean_return: float | None
+    # Kept only for AIRL, which alone reads them.
+    next_observations: np.ndarray | None = None
+    # Of all steps, kept or not: a subsample would often miss the endings altogether.
+    ending_share: float | None = None
+
+    def __post_init__(self) -> None:
+        if self.ending_share is None:
+            self.ending_share = float(self.terminated.mean())
+
+    def summary(self) -> dict[str, float]:
+        known = {} if self.mean_return is None else {"expert_return": self.mean_return}
+        return {**known, "expert_steps": len(self.actions)}
+
+    def only(self, kept: np.ndarray) -> "Expert":
+        rows = ("observations", "actions", "terminated", "next_observations")
+        return dataclasses.replace(
+            self, **{name: getattr(self, name)[kept] for name in rows if getattr(self, name) is not None}
+        )
 
 
 def cut_lengths(episodes: Sequence[Episode], time_limits: set[int], path: str) -> set[int]:

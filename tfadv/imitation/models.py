@@ -42,8 +42,10 @@ class BanditModel:
 
 class StateModel(PolicyModel[Networks]):
     def reward(self, observations: Any, actions: ArrayLike) -> Any:
-        """k · Ψ_r(s, a) + k2 · min(b(s), b_max): a float for one pair, or an array for a batch."""
+        """The learned reward: a float for one pair, or an array for a batch."""
         networks = self._networks
+        if networks.discriminator is None:
+            raise InputError("This is a cloning run, which learns no reward. Train with --alg=mdirl for one.")
         seen, single = as_batch(observations, networks.observations, "observations")
         taken, _ = as_batch(actions, networks.actions, "actions")
         if len(seen) != len(taken):

@@ -1,24 +1,56 @@
-"""What a run with states learns: the policy and the reward."""
+"""What a run with states learns: the policy and, but for cloning, the reward."""
 
+import functools
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
 import tensorflow as tf
 
 from tfadv.core.seeds import generator
 from tfadv.envs.spaces import ActionCodec, Choices, ObservationCodec
+from tfadv.imitation import baselines, discriminators
+from tfadv.imitation.adversary import Pairs
 from tfadv.imitation.config import Config
-from tfadv.imitation.discriminators import DISCRIMINATORS
-from tfadv.nets.policies import CategoricalPolicy, GaussianPolicy
+from tfadv.imitation.expert import Expert
+from tfadv.nets.policies import CategoricalPolicy, FullGaussianPolicy, GaussianPolicy, Policy
 from tfadv.rl.networks import PolicyNetworks
+
+_DISCRIMINATORS = {
+    "mdirl": discriminators.MdirlDiscriminator,
+    "rairl": discriminators.RairlDiscriminator,
+    "gail": baselines.GailDiscriminator,
+    "dac": baselines.DacDiscriminator,
+    "airl": baselines.AirlDiscriminator,
+    "fairl": baselines.FairlDiscriminator,
+}
 
 
 class Networks(PolicyNetworks):
-    stored = (*PolicyNetworks.stored, "discriminator")
-
     def __init__(self, observations: ObservationCodec, actions: ActionCodec, config: Config) -> None:
         dice = generator(config.seed, "weights")
-        policy_class = CategoricalPolicy if isinstance(actions, Choices) else GaussianPolicy
-        super().__init__(observations, actions, config.hidden_sizes, policy_class, dice)
-        self.discriminator = DISCRIMINATORS[config.alg](self.policy, self.sizes, config, dice)
+        make_policy = functools.partial(_policy, config, isinstance(actions, Choices))
+        super().__init__(observations, actions, config.hidden_sizes, make_policy, dice)
+        self._normalise = config.normalise
+        self.discriminator: Any = None
+        if config.alg in _DISCRIMINATORS:
+            self.discriminator = _DISCRIMINATORS[config.alg](self.policy, self.sizes, config, dice)
+            self.stored = (*self.stored, "discriminator")
         self.spread_policy()
+
+    def adopt(self, expert: Expert) -> Pairs:
+        """Fits the normaliser to the expert, and returns its steps as the networks see them."""
+        if self._normalise:
+            self.normaliser.fit(expert.observations)
+        states = tf.constant(self.normaliser.scaled(expert.observations))
+        following = expert.next_observations
+        return Pairs(
+            states,
+            self.policy.draws(tf.constant(expert.actions)),
+            states if following is None else tf.constant(self.normaliser.scaled(following)),
+            tf.constant(expert.terminated, tf.float32),
+            tf.constant(expert.ending_share, tf.float32),
+        )
 
     def reward(self, flat_observations: tf.Tensor, actions: tf.Tensor) -> tf.Tensor:
         """The learned reward of encoded pairs. It scales the observations itself, as it did in learning."""
@@ -30,5 +62,13 @@ class Networks(PolicyNetworks):
 
     def spread_policy(self) -> None:
         """Starts r, t and the average from the policy as it is."""
-        self.discriminator.copy_policy()
+        if self.discriminator is not None:
+            self.discriminator.copy_policy()
         self.average(1.0)
+
+
+def _policy(config: Config, discrete: bool, sizes: Sequence[int], dice: np.random.Generator) -> Policy:
+    if discrete:
+        return CategoricalPolicy(sizes, dice, config.activation)
+    kind = FullGaussianPolicy if config.policy == "gaussian" else GaussianPolicy
+    return kind(sizes, dice, config.activation, config.action_reach, config.min_std)

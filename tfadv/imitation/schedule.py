@@ -14,10 +14,12 @@ class AlphaSchedule:
 
     def __init__(self, config: Config) -> None:
         self._config = config
-        self.reached = config.alpha
+        self.reached = config.alpha or 1.0
 
     def advance_to(self, steps: int, episodes: int) -> float:
         config = self._config
+        if config.alpha is None:
+            return self.reached
         if config.num_steps is not None:
             share = max(steps - config.burnin_steps, 0) / config.num_steps
         else:

@@ -2,26 +2,35 @@
 
 import contextlib
 import dataclasses
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
+from typing import Any, NamedTuple
 
 from tfadv.core.console import print_line
 from tfadv.core.devices import use_device
 from tfadv.core.driver import Result, drive
-from tfadv.core.errors import InputError, warn
+from tfadv.core.errors import InputError
+from tfadv.core.logs import Row
 from tfadv.core.run_dir import open_run
-from tfadv.core.state import State
-from tfadv.data.demos import describe_demos, read_demos
-from tfadv.envs.gym import GymEnvironment
-from tfadv.envs.spaces import Choices
-from tfadv.envs.task import EnvFactory, Task
-from tfadv.imitation.config import BANDIT, Config, with_data_defaults, with_defaults
+from tfadv.core.state import State, fitting_checkpoint
+from tfadv.data.demos import describe_demos
+from tfadv.envs import multigoal
+from tfadv.envs.codecs import codec_from, outline
+from tfadv.envs.spaces import ActionCodec, Choices, ObservationCodec
+from tfadv.envs.task import NO_ENVIRONMENT, EnvFactory, Task
+from tfadv.imitation.config import BANDIT, Config, check_against_actions, with_data_defaults, with_defaults
+from tfadv.imitation.demonstrations import inferred_codecs, read_episodes, thinned, with_noise
 from tfadv.imitation.expert import Expert, cut_lengths, fit_expert
 from tfadv.rl.environments import inspect_task, open_environments, time_limit, with_factory
 from tfadv.rl.loop import EpisodicLoop
 
-# One file for each environment, named after it. examples/make_recordings.py remakes them.
-RECORDINGS = Path(__file__).parent / "recordings"
+
+class _Lesson(NamedTuple):
+    observations: ObservationCodec
+    actions: ActionCodec
+    expert: Expert
+    # What was read, for the console.
+    notes: Sequence[str] = ()
 
 
 def train(config: Config, env_factory: EnvFactory | None = None) -> Result:
@@ -37,7 +46,7 @@ def train(config: Config, env_factory: EnvFactory | None = None) -> Result:
 @contextlib.contextmanager
 def build_trainer(
     config: Config, state: State | None = None, env_factory: EnvFactory | None = None
-) -> Iterator[tuple[EpisodicLoop, Config, str]]:
+) -> Iterator[tuple[Any, Config, str]]:
     """The trainer on its device, the config with all that the task decided, and the device's name."""
     config = with_defaults(config)
     with contextlib.ExitStack() as stack:
@@ -45,17 +54,18 @@ def build_trainer(
             device = stack.enter_context(use_device(config))
             yield _bandit_loop(config), config, device
             return
-        task = Task(config.env_id, config.env_kwargs, env_factory)
-        inspected = inspect_task(task)
-        config, expert = _prepare_task(config, state, task, inspected)
-        environments = open_environments(task, config, stack)
+        task = (
+            None if config.env_id == NO_ENVIRONMENT else Task(config.env_id, config.env_kwargs, env_factory)
+        )
+        if state is None:
+            config, lesson = _new_lesson(config, task)
+        else:
+            lesson = _stored_lesson(config, state, task)
+        environments = open_environments(task, config, stack) if task else (None, None)
         device = stack.enter_context(use_device(config))
-
-        from tfadv.imitation.agent import ImitationAgent
-        from tfadv.imitation.networks import Networks
-
-        agent = ImitationAgent(Networks(inspected.observations, inspected.actions, config), expert, config)
-        yield EpisodicLoop(agent, *environments, config, config.num_steps), config, device
+        if lesson.notes and "stdout" in config.log_formats:
+            print_line("\n".join(lesson.notes))
+        yield _trainer_with_states(config, lesson, *environments), config, device
 
 
 def _bandit_loop(config: Config) -> EpisodicLoop:
@@ -67,52 +77,60 @@ def _bandit_loop(config: Config) -> EpisodicLoop:
     return EpisodicLoop(agent, agent.bandit, agent.bandit, config, step_budget)
 
 
-def _prepare_task(
-    config: Config, state: State | None, task: Task, inspected: GymEnvironment
-) -> tuple[Config, Expert]:
+def _trainer_with_states(config: Config, lesson: _Lesson, training: Any, evaluation: Any) -> Any:
+    from tfadv.imitation.agent import ImitationAgent
+    from tfadv.imitation.cloning_trainer import Clone, CloningTrainer
+    from tfadv.imitation.multigoal_report import report_goals
+    from tfadv.imitation.networks import Networks
+
+    networks = Networks(lesson.observations, lesson.actions, config)
+
+    def report(run_dir: Path) -> Row:
+        return report_goals(networks, config, run_dir) if config.env_id == multigoal.ENV_ID else {}
+
+    if config.alg == "bc":
+        return CloningTrainer(Clone(networks, lesson.expert, config), evaluation, config, report)
+    agent = ImitationAgent(networks, lesson.expert, config, report)
+    return EpisodicLoop(agent, training, evaluation, config, config.num_steps)
+
+
+def _stored_lesson(config: Config, state: State, task: Task | None) -> _Lesson:
+    """The checkpoint has the demonstrations, so their file may since have moved or changed."""
+    with fitting_checkpoint(config.run_dir):
+        agent = state["trainer"]["agent"]
+        expert, spaces = Expert(**agent["expert"]), agent["networks"]["spaces"]
+    if task is None:
+        return _Lesson(codec_from(spaces["observations"]), codec_from(spaces["actions"]), expert)
+    inspected = inspect_task(task)
+    return _Lesson(inspected.observations, inspected.actions, expert)
+
+
+def _new_lesson(config: Config, task: Task | None) -> tuple[Config, _Lesson]:
     """Checks the environment and the demonstrations against each other, and settles the time limit."""
-    discrete = isinstance(inspected.actions, Choices)
-    if config.reg_type != "shannon" and not discrete:
-        raise InputError(
-            f"--reg_type={config.reg_type} needs discrete actions, and {task} has continuous ones. "
-            "Use shannon."
-        )
-    if state is not None:
-        # The checkpoint has the demonstrations, so their file may since have moved or changed.
-        return config, Expert(**state["trainer"]["agent"]["expert"])
-    path, source = (config.demos, config.demos) if config.demos else _built_in_recording(config, task)
-    episodes = read_demos(
-        path,
-        obs_columns=config.obs_columns,
-        action_columns=config.action_columns,
-        episode_column=config.episode_column,
-    )
+    inspected = inspect_task(task) if task else None
+    episodes, source = read_episodes(config, str(task))
     if (config.num_demo or 0) > len(episodes):
         raise InputError(f"--num_demo={config.num_demo}, but {source} has {len(episodes)} episodes.")
-    limit = time_limit(config, inspected)
-    cuts = cut_lengths(episodes, {limit, inspected.time_limit or limit}, source)
-    used = episodes[: config.num_demo]
-    expert = fit_expert(
-        used, inspected.observations, inspected.actions, cuts, source, str(task), bool(config.action_columns)
-    )
-    if "stdout" in config.log_formats:
-        print_line(f"Read {source}: {describe_demos(episodes)}")
-        if len(used) < len(episodes):
-            print_line(f"Using the first {describe_demos(used)}")
+    used, name = episodes[: config.num_demo], str(task or source)
+    notes = [f"Read {source}: {describe_demos(episodes)}"]
+    if len(used) < len(episodes):
+        notes.append(f"Using the first {describe_demos(used)}")
+    if inspected is None:
+        (observations, actions), limit, cuts = inferred_codecs(used, source), None, set()
+        notes.append(f"Observations are {outline(observations)}; actions are {outline(actions, bounds=True)}")
+    else:
+        observations, actions, limit = (
+            inspected.observations,
+            inspected.actions,
+            time_limit(config, inspected),
+        )
+        cuts = cut_lengths(episodes, {limit, inspected.time_limit or limit}, source)
+    discrete = isinstance(actions, Choices)
+    check_against_actions(config, discrete, name)
+    whole = fit_expert(used, observations, actions, cuts, source, name, bool(config.action_columns))
+    expert = with_noise(thinned(whole, used, observations, config), actions, config)
+    if len(expert.actions) < len(whole.actions):
+        notes.append(f"Keeping {len(expert.actions):,} of {len(whole.actions):,} steps")
     config = dataclasses.replace(config, max_episode_steps=limit, num_demo=len(used))
-    return with_data_defaults(config, len(expert.actions), discrete), expert
-
-
-def _built_in_recording(config: Config, task: Task) -> tuple[str, str]:
-    """Its path, and what messages call it."""
-    recordings = {path.stem: path for path in sorted(RECORDINGS.glob("*.npz"))}
-    if config.env_id not in recordings:
-        raise InputError(
-            f"{task} needs --demos, a file of the expert's episodes. "
-            f"There are built-in ones only for {', '.join(recordings)}."
-        )
-    if config.env_kwargs:
-        warn(
-            f"The built-in recording is of {config.env_id} without --env_kwargs, where its expert may differ."
-        )
-    return str(recordings[config.env_id]), f"the built-in recording of {config.env_id}"
+    config = with_data_defaults(config, len(expert.actions), discrete)
+    return config, _Lesson(observations, actions, expert, notes)

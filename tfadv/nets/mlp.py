@@ -2,12 +2,13 @@
 
 import itertools
 from collections.abc import Callable, Sequence
-from typing import Any, Literal
+from typing import Any
 
 import numpy as np
 import tensorflow as tf
 
-Activation = Literal["tanh", "relu", "normalised_relu"]
+# "tanh", "relu", or "normalised_relu", which has layer normalisation before it.
+Activation = str
 
 
 class MLP(tf.Module):

@@ -18,6 +18,8 @@ from tfadv.ops.sampling import sample_frequencies
 Actor = Callable[[np.ndarray, np.random.Generator | None], np.ndarray]
 
 _LARGEST_SCALE = 2.0
+# Where tanh only just reaches the bounds, an action on one is taken to be this close to it.
+_LARGEST_TANH = 0.999
 
 
 class CategoricalPolicy(tf.Module):
@@ -30,6 +32,11 @@ class CategoricalPolicy(tf.Module):
         super().__init__()
         self.noise_size = 1
         self.network = MLP(sizes, generator, activation)
+        self._make = lambda dice: type(self)(sizes, dice, activation)
+
+    def sibling(self, generator: np.random.Generator) -> "CategoricalPolicy":
+        """A policy of the same form, with fresh weights."""
+        return self._make(generator)
 
     def __call__(self, states: tf.Tensor) -> tf.Tensor:
         return self.network(states)
@@ -42,6 +49,9 @@ class CategoricalPolicy(tf.Module):
 
     def log_prob(self, logits: tf.Tensor, draws: tf.Tensor) -> tf.Tensor:
         return tf.reduce_sum(draws * tf.nn.log_softmax(logits), -1)
+
+    def action_log_prob(self, logits: tf.Tensor, draws: tf.Tensor) -> tf.Tensor:
+        return self.log_prob(logits, draws)
 
     def entropy(self, logits: tf.Tensor, draws: tf.Tensor) -> tf.Tensor:
         return -self.log_prob(logits, tf.nn.softmax(logits))
@@ -105,7 +115,12 @@ class GaussianPolicy(tf.Module):
         super().__init__()
         self._reach, self._least_scale = reach, least_scale
         self.noise_size = sizes[-1]
-        self.network = MLP([*sizes[:-1], 2 * sizes[-1]], generator, activation)
+        self.network = MLP([*sizes[:-1], self._output_size()], generator, activation)
+        self._make = lambda dice: type(self)(sizes, dice, activation, reach, least_scale)
+
+    def sibling(self, generator: np.random.Generator) -> "GaussianPolicy":
+        """A policy of the same form, with fresh weights."""
+        return self._make(generator)
 
     def __call__(self, states: tf.Tensor) -> Any:
         return self.distribution(self.network(states))
@@ -125,12 +140,16 @@ class GaussianPolicy(tf.Module):
         """The density of u. The squashing correction is left out: it cancels in a ratio."""
         return distribution.log_prob(draws)
 
-    def entropy(self, distribution: Any, draws: tf.Tensor) -> tf.Tensor:
-        """−ln π(a) of each draw's action, with the squashing correction. Its mean is the entropy."""
+    def action_log_prob(self, distribution: Any, draws: tf.Tensor) -> tf.Tensor:
+        """ln π(a) of each draw's action, with the squashing correction."""
         from tensorflow_probability.python.bijectors import tanh
 
         stretch = tanh.Tanh().forward_log_det_jacobian(draws, 1) + self.noise_size * math.log(self._reach)
-        return stretch - distribution.log_prob(draws)
+        return distribution.log_prob(draws) - stretch
+
+    def entropy(self, distribution: Any, draws: tf.Tensor) -> tf.Tensor:
+        """An estimate from each draw."""
+        return -self.action_log_prob(distribution, draws)
 
     def greedy(self, states: tf.Tensor) -> tf.Tensor:
         return self.actions(self.network(states)[:, : self.noise_size])
@@ -140,7 +159,8 @@ class GaussianPolicy(tf.Module):
         return self._reach * tf.tanh(draws)
 
     def draws(self, actions: tf.Tensor) -> tf.Tensor:
-        return tf.atanh(tf.clip_by_value(actions, -1.0, 1.0) / self._reach)
+        bound = min(1.0, _LARGEST_TANH * self._reach)
+        return tf.atanh(tf.clip_by_value(actions, -bound, bound) / self._reach)
 
     def actor(self) -> Actor:
         """The policy as it is now, in NumPy."""
@@ -150,14 +170,48 @@ class GaussianPolicy(tf.Module):
             outputs = forward(states)
             draws = outputs[:, :size]
             if generator is not None:
-                draws = draws + self._scale(outputs[:, size:], np) * generator.standard_normal(draws.shape)
+                draws = draws + self._deviations(outputs, generator.standard_normal(draws.shape))
             return np.minimum(np.maximum(self._reach * np.tanh(draws), -1), 1)
 
         return act
 
+    def _output_size(self) -> int:
+        return 2 * self.noise_size
+
+    def _deviations(self, outputs: np.ndarray, noise: np.ndarray) -> np.ndarray:
+        return self._scale(outputs[:, self.noise_size : 2 * self.noise_size], np) * noise
+
     def _scale(self, spread: Any, library: Any) -> Any:
         low, high = math.log(self._least_scale), math.log(_LARGEST_SCALE)
         return library.exp(low + (high - low) * (library.tanh(spread) + 1) / 2)
+
+
+class FullGaussianPolicy(GaussianPolicy):
+    """The covariance of u is L diag(σ²) Lᵀ. The last outputs are the rows of L below its unit diagonal."""
+
+    def distribution(self, outputs: tf.Tensor) -> Any:
+        from tensorflow_probability.python.distributions import mvn_tril
+
+        size = self.noise_size
+        mean, spread, entries = tf.split(outputs, [size, size, -1], -1)
+        # A product in place of a scatter, whose gradient is slow under XLA.
+        places = np.eye(size**2, dtype=np.float32)[np.tri(size, k=-1, dtype=bool).ravel()]
+        lower = tf.reshape(entries @ places, [-1, size, size]) + tf.eye(size)
+        return mvn_tril.MultivariateNormalTriL(mean, lower * self._scale(spread, tf)[:, None, :])
+
+    def sample(self, distribution: Any, uniforms: tf.Tensor) -> tf.Tensor:
+        return distribution.loc + tf.reduce_sum(
+            distribution.scale_tril * tf.math.ndtri(uniforms)[:, None], -1
+        )
+
+    def _output_size(self) -> int:
+        return self.noise_size * (self.noise_size + 3) // 2
+
+    def _deviations(self, outputs: np.ndarray, noise: np.ndarray) -> np.ndarray:
+        size, independent = self.noise_size, super()._deviations(outputs, noise)
+        lower = np.tile(np.eye(size), (len(outputs), 1, 1))
+        lower[:, np.tri(size, k=-1, dtype=bool)] = outputs[:, 2 * size :]
+        return (lower * independent[:, None]).sum(-1)
 
 
 Policy = CategoricalPolicy | GaussianPolicy

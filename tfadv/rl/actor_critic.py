@@ -14,7 +14,7 @@ from tfadv.nets.mlp import Activation
 from tfadv.nets.policies import Policy
 from tfadv.rl.replay import Batch
 
-KEYS = ("critic/loss", "critic/value", "pi/loss", "pi/penalty")
+KEYS = ("critic/loss", "critic/value", "pi/loss", "pi/penalty", "pi/entropy")
 
 _OPENING_SHARE = 1 / 32
 

@@ -17,6 +17,10 @@ class Agent(Protocol):
     def log(self) -> Log:
         """The learner's records: progress.csv."""
 
+    @property
+    def warm_started(self) -> bool:
+        """Whether `prepare` has finished teaching it something, which is then worth an evaluation."""
+
     def start(self, run_dir: Path) -> None:
         """Compiles. Any files of the agent's own go into `run_dir`."""
 

@@ -63,6 +63,8 @@ def describe_source(run_dir: str) -> dict[str, Any]:
         raise InputError(f"--reward_from: {error}") from error
     if description.get("command") != "mdirl" or description.get("env_id") == "bandit":
         raise InputError(f"--reward_from={run_dir} must be a launch.mdirl run on a Gymnasium environment.")
+    if description["alg"] == "bc":
+        raise InputError(f"--reward_from={run_dir} is a cloning run, which learns no reward.")
     return description
 
 
@@ -78,5 +80,6 @@ def read_frozen_reward(run_dir: str, environment: GymEnvironment, task: str) -> 
         raise InputError(f"{task} does not fit --reward_from={run_dir}: {difference}.")
     if not log.rows:
         raise InputError(f"--reward_from={run_dir} has not learned a reward yet. Train it for longer.")
-    usual_action_reward = description["k"] * log.last_row()["disc/rE"]
+    # Only MD-AIRL and RAIRL have a k, and a part of their reward that the absorbing state lacks.
+    usual_action_reward = (description["k"] or 0.0) * log.last_row()["disc/rE"]
     return FrozenReward(description, {"agent": {"networks": agent["networks"]}}, usual_action_reward)

@@ -17,7 +17,7 @@ from tfadv.rl.agent import Agent
 from tfadv.rl.episodes import Episode, Outcome, ParallelEpisodes
 from tfadv.rl.loop_config import LoopConfig
 
-_EPISODE_COLUMNS = ("episode", "total_steps", "steps", "total_reward", "running_average_reward")
+EPISODE_COLUMNS = ("episode", "total_steps", "steps", "total_reward", "running_average_reward")
 _RUNNING_EPISODES = 500
 _LONGEST_EVAL_INTERVAL = 50_000
 
@@ -44,7 +44,7 @@ class EpisodicLoop:
         self.total_steps = 0
         self.evaluated_at = 0
         self.scores: Row = {}
-        self.episode_log = Log("episodes", "total_steps", _EPISODE_COLUMNS)
+        self.episode_log = Log("episodes", "total_steps", EPISODE_COLUMNS)
         self.evaluation_log = Log("evaluation", "total_steps", evaluation.COLUMNS)
         self.logs = (agent.log, self.episode_log, self.evaluation_log)
         self._stride = environment.stride
@@ -68,7 +68,11 @@ class EpisodicLoop:
     @property
     def evaluation_due(self) -> bool:
         config = self._config
-        if not config.eval_episodes or self.evaluated_at == self.total_steps:
+        if not config.eval_episodes:
+            return False
+        if not self.total_steps:
+            return self.agent.warm_started and not self.evaluation_log.rows
+        if self.evaluated_at == self.total_steps:
             return False
         if self.finished:
             return True
@@ -101,7 +105,8 @@ class EpisodicLoop:
                 self._end_episode(outcome)
 
     def evaluate(self) -> Row:
-        rows = self._play(self._config.eval_epsilons)
+        epsilons = self._config.eval_epsilons
+        rows = self._play(epsilons if self.total_steps else (0.0, *epsilons))
         for row in rows:
             self.evaluation_log.add({"total_steps": self.total_steps, **row})
         self.evaluated_at, self.scores = self.total_steps, evaluation.mean_returns(rows)
@@ -117,6 +122,8 @@ class EpisodicLoop:
         if "eval_return" not in scores:
             scores = {**evaluation.mean_returns(self._play([0.0])), **scores}
         counts = {"total_steps": self.total_steps, "episodes": self.episode.completed}
+        warm = evaluation.mean_returns(row for row in self.evaluation_log if not row["total_steps"])
+        scores = {**scores, **({"bc_return": warm["eval_return"]} if warm else {})}
         return {**scores, **self._running_average(), **self.agent.finish(), **counts}
 
     def panels(self) -> list[Panel]:
@@ -129,11 +136,11 @@ class EpisodicLoop:
         return any((row[0] or 0) % math.ceil(budget / 10) == 0 for row in latest)
 
     def _end_episode(self, outcome: Outcome) -> None:
-        column = _EPISODE_COLUMNS.index("total_reward")
+        column = EPISODE_COLUMNS.index("total_reward")
         recent = [row[column] or 0.0 for row in self.episode_log.rows[1 - _RUNNING_EPISODES :]]
         average = (sum(recent) + outcome.total_reward) / (len(recent) + 1)
         cells = (len(self.episode_log.rows) + 1, self.total_steps, *outcome, average)
-        self.episode_log.add(dict(zip(_EPISODE_COLUMNS, cells, strict=True)))
+        self.episode_log.add(dict(zip(EPISODE_COLUMNS, cells, strict=True)))
         self.agent.end_of_episode()
 
     def _running_average(self) -> Row:

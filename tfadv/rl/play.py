@@ -25,7 +25,7 @@ from tfadv.envs.codecs import spaces_difference
 from tfadv.envs.display import prepare_filming, prepare_window
 from tfadv.envs.environment import Transition
 from tfadv.envs.gym import GymEnvironment
-from tfadv.envs.task import FACTORY, EnvFactory, Task
+from tfadv.envs.task import FACTORY, NO_ENVIRONMENT, EnvFactory, Task
 from tfadv.rl.environments import inspect_task, time_limit
 from tfadv.rl.evaluation import episode_steps
 
@@ -75,13 +75,16 @@ def play(config: PlayConfig, env_factory: EnvFactory | None = None) -> list[Row]
         with fitting_checkpoint(run_dir):
             spaces = state["agent"]["networks"]["spaces"]
             model = restore_model(description, state)
-        if difference := spaces_difference(spaces, environment.observations, environment.actions):
+        inferred = description["env_id"] == NO_ENVIRONMENT
+        if difference := spaces_difference(spaces, environment.observations, environment.actions, inferred):
             raise InputError(f"The environment does not fit --load={run_dir}: {difference}.")
         from tfadv.rl.export import export_policy
         from tfadv.rl.policy_model import networks_of
 
         networks, rows, recorded = networks_of(model), [], []
         policy = networks.behaviour(None if config.greedy else generator(config.seed, "played draws"))
+        if inferred:
+            policy = _within_bounds(policy, environment)
         for number, steps in enumerate(_play(environment, policy, config), 1):
             total_reward = sum(float(step.reward[0]) for step in steps)
             rows.append(dict(zip(_COLUMNS, (number, config.epsilon, len(steps), total_reward), strict=True)))
@@ -139,6 +142,13 @@ def _environment(
         config.max_episode_steps or stored.get("max_episode_steps") or time_limit(config, inspect_task(task))
     )
     return GymEnvironment(task, limit, "human" if config.render else "rgb_array" if config.video else None)
+
+
+def _within_bounds(
+    policy: Callable[[np.ndarray], np.ndarray], environment: GymEnvironment
+) -> Callable[[np.ndarray], np.ndarray]:
+    """A file's actions, and so a clone's, can lie past the environment's bounds."""
+    return lambda observations: environment.actions.decode(environment.actions.encode(policy(observations)))
 
 
 def _play(

@@ -53,6 +53,7 @@ class RewardAgent:
         *("networks", "learner", "replay", "moments", "generator"),
         *("total_steps", "digested", "rounds", "averages", "log"),
     )
+    warm_started = False
 
     def __init__(self, networks: PolicyNetworks, config: Config, frozen_reward: FrozenReward | None) -> None:
         self._config = config

@@ -19,7 +19,7 @@ from tfadv.rl.config import Config
 from tfadv.rl.networks import PolicyNetworks
 from tfadv.rl.replay import Batch
 
-_KEYS = (*actor_critic.KEYS, "pi/entropy", "pi/temperature")
+_KEYS = (*actor_critic.KEYS, "pi/temperature")
 _LEAST_SCALE = 0.01
 # A target entropy that the policy cannot reach would otherwise move the temperature without end.
 _LOG_TEMPERATURE_RANGE = (math.log(1e-6), math.log(1e4))
