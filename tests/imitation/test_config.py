@@ -77,10 +77,15 @@ def test_the_alpha_schedule():
 
 
 @pytest.mark.parametrize(
-    ("steps", "discrete", "k"), [(20, True, 1), (20, False, 0.05), (350, False, 0.25), (9000, False, 1)]
+    ("steps", "discrete", "k"), [(20, True, 1), (20, False, 0.2), (350, False, 0.25), (9000, False, 1)]
 )
 def test_few_continuous_actions_bind_the_policy_loosely(steps, discrete, k):
-    config = with_data_defaults(Config(), steps, discrete)
+    config = with_data_defaults(Config(), steps, 4, discrete)
     assert (config.k, config.bc_coeff) == (k, k)
-    config = with_data_defaults(Config(k=3, bc_coeff=0), steps, discrete)
+    config = with_data_defaults(Config(k=3, bc_coeff=0), steps, 4, discrete)
     assert (config.k, config.bc_coeff) == (3, 0)
+
+
+@pytest.mark.parametrize(("given", "size", "decay"), [(None, 3, 0.25), (None, 100, 3), (0, 100, 0)])
+def test_the_prior_grows_with_the_observation(given, size, decay):
+    assert with_data_defaults(Config(weight_decay=given), 100, size, False).weight_decay == decay

@@ -120,7 +120,7 @@ def test_the_loss_and_reward_of_a_state_action_logit(alg, pay, run):
     expected += 0.7 * half_squared_slope(g, mixing * learner + (1 - mixing) * expert)
     assert loss_and_gradient(discriminator, run)[0] == pytest.approx(expected, abs=1e-5)
 
-    paid = pay(np.minimum(g(expert), 2) if alg == "fairl" else g(expert))
+    paid = pay(np.minimum(g(expert), -1) if alg == "fairl" else g(expert))
     np.testing.assert_allclose(discriminator.reward(EXPERT, EXPERT_ACTIONS), paid, atol=1e-4)
     np.testing.assert_allclose(
         discriminator.payoff(Batch(EXPERT, EXPERT_ACTIONS, None, None)), paid, atol=1e-4

@@ -13,8 +13,8 @@ from tfadv.nets.policies import Policy
 from tfadv.ops.losses import classification_loss
 from tfadv.rl.replay import Batch
 
-# FAIRL's reward falls exponentially above 0, and one large value would swamp the critics.
-_FAIRL_LOGIT_RANGE = (-10.0, 2.0)
+# FAIRL's reward peaks at −1. Past that it would pay less for being more like the expert.
+_FAIRL_LOGIT_RANGE = (-10.0, -1.0)
 
 
 class DacDiscriminator(Discriminator):

@@ -124,8 +124,11 @@ class Config(LoopConfig):
         at_least=0,
     )
     lr_bc: float = _task_setting("lr_bc", "Cloning's first learning rate, which falls to zero.", above=0)
-    weight_decay: float = _task_setting(
-        "weight_decay", "The precision of cloning's Gaussian prior on the policy's weights.", at_least=0
+    weight_decay: float = setting(
+        None,
+        "The precision of cloning's Gaussian prior on the policy's weights. With states only. "
+        "Default: (the observation's size / 6) squared, up to 3.",
+        at_least=0,
     )
     bc_coeff: float = setting(
         None,
@@ -162,7 +165,7 @@ class Config(LoopConfig):
     k: float = setting(
         None,
         "Weight of the action reward and of the regulariser. With states only. "
-        "Default: 1; for continuous actions, (the expert's steps / 700) squared, kept between 0.05 and 1.",
+        "Default: 1; for continuous actions, (the expert's steps / 700) squared, kept between 0.2 and 1.",
         above=0,
     )
     k2: float = _task_setting("k2", "Weight of the state reward.", at_least=0)
@@ -294,15 +297,16 @@ def check_against_actions(config: Config, discrete: bool, task: str) -> None:
         )
 
 
-def with_data_defaults(config: Config, expert_steps: int, discrete: bool) -> Config:
-    """Fills in how tightly the expert's actions bind the policy.
-
-    From few steps, a Gaussian t is narrow and wrong at most states, and its divergence would outweigh
-    the state reward. A categorical divergence stays within a few nats.
-    """
+def with_data_defaults(config: Config, expert_steps: int, observation_size: int, discrete: bool) -> Config:
+    """Fills in how smooth a cloned policy is, and how tightly the expert's actions bind the learner."""
+    if config.weight_decay is None:
+        # With few inputs there is little to overfit, and a smooth t is sure of itself far from the data.
+        config = dataclasses.replace(config, weight_decay=round(min((observation_size / 6) ** 2, 3.0), 3))
     if config.alg == "bc":
         return config
-    trust = 1.0 if discrete else round(min(max((expert_steps / 700) ** 2, 0.05), 1.0), 3)
+    # From few steps, a Gaussian t is narrow and wrong at most states, and its divergence would outweigh
+    # the state reward. A categorical divergence stays within a few nats.
+    trust = 1.0 if discrete else round(min(max((expert_steps / 700) ** 2, 0.2), 1.0), 3)
     k = trust if config.k is None and config.alg in _REGULARISED_ALGS else config.k
     return dataclasses.replace(
         config, k=k, bc_coeff=(k or trust) if config.bc_coeff is None else config.bc_coeff

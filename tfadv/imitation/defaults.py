@@ -32,7 +32,7 @@ _CLONING: dict[str, Any] = {
     "batch_size": 128,
     "bc_steps": 4000,
     "lr_bc": 3e-3,
-    "weight_decay": 3.0,
+    "weight_decay": None,
 }
 _ADVERSARIAL: dict[str, Any] = {
     **_CLONING,
@@ -50,7 +50,7 @@ _ADVERSARIAL: dict[str, Any] = {
     "entropy_coeff": 0.02,
     "gamma": 0.99,
     "polyak": 0.01,
-    "gp_coeff": 1.0,
+    "gp_coeff": 0.1,
     "replay_size": 1_000_000,
     "average_share": 0.15,
 }

@@ -132,5 +132,5 @@ def _new_lesson(config: Config, task: Task | None) -> tuple[Config, _Lesson]:
     if len(expert.actions) < len(whole.actions):
         notes.append(f"Keeping {len(expert.actions):,} of {len(whole.actions):,} steps")
     config = dataclasses.replace(config, max_episode_steps=limit, num_demo=len(used))
-    config = with_data_defaults(config, len(expert.actions), discrete)
+    config = with_data_defaults(config, len(expert.actions), observations.size, discrete)
     return config, _Lesson(observations, actions, expert, notes)
