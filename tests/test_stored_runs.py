@@ -11,9 +11,26 @@ import tfadv
 from tfadv import imitation, rl
 from tfadv.core.version import FORMAT_VERSION
 
+FIRST_FORMATS = {
+    "bandit": 1,
+    "discrete": 1,
+    "continuous": 1,
+    "dqn": 1,
+    "sac": 1,
+    "airl": 2,
+    "dac": 2,
+    "bc": 2,
+}
 
-@pytest.mark.parametrize("version", range(1, FORMAT_VERSION + 1))
-@pytest.mark.parametrize("name", ["bandit", "discrete", "continuous", "dqn", "sac"])
+
+@pytest.mark.parametrize(
+    ("version", "name"),
+    [
+        (version, name)
+        for name, first in FIRST_FORMATS.items()
+        for version in range(first, FORMAT_VERSION + 1)
+    ],
+)
 def test_a_stored_run_loads_and_resumes(version, name, tmp_path):
     stored = TESTS / f"fixtures/format_{version}/{name}"
     answers, model = json.loads((stored / "answers.json").read_text()), tfadv.load(stored)
@@ -25,11 +42,16 @@ def test_a_stored_run_loads_and_resumes(version, name, tmp_path):
         np.testing.assert_allclose(rewards, answers["rewards"], atol=1e-4)
 
     run_dir = shutil.copytree(stored, tmp_path / name)
+    if name == "bc":
+        summary = imitation.train(imitation.Config(run_dir=run_dir, resume=True)).summary
+        assert summary["eval_return"] == json.loads((stored / "summary.json").read_text())["eval_return"]
+        return
     system = rl if name in ("dqn", "sac") else imitation
     assert (
         system.train(system.Config(run_dir=run_dir, resume=True, num_steps=60)).summary["total_steps"] == 60
     )
     for log in LOGS:
-        old, new = (stored / log).read_text(), (run_dir / log).read_text()
-        assert new.startswith(old)
-        assert len(new) > len(old)
+        old, new = tfadv.read_log(stored / log), tfadv.read_log(run_dir / log)
+        for key, values in old.items():
+            np.testing.assert_array_equal(new[key][: len(values)], values)
+            assert len(new[key]) > len(values)

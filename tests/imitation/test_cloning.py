@@ -50,7 +50,9 @@ def test_without_an_environment_the_spaces_are_inferred(column, expert, error, t
 def test_the_held_out_error_is_not_flattered_by_memorising(tmp_path):
     dice = np.random.default_rng(0)
     file = write_csv(tmp_path / "demos.csv", dice.normal(size=500), dice.integers(2, size=500), "action")
-    assert train(Config(alg="bc", demos=file, run_dir=tmp_path, bc_steps=500)).summary["bc/heldout_error"] > 0.35
+    assert (
+        train(Config(alg="bc", demos=file, run_dir=tmp_path, bc_steps=500)).summary["bc/heldout_error"] > 0.35
+    )
 
 
 def test_cloning_resumes_to_the_same_end(demos, tmp_path, monkeypatch):

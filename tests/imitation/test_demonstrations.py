@@ -38,6 +38,19 @@ def test_the_normaliser_sees_only_the_subsample(agent):
     np.testing.assert_allclose([normaliser.mean, normaliser.scale], [kept.mean(0), kept.std(0)], rtol=1e-5)
 
 
+def test_the_steps_left_out_do_not_widen_an_inferred_space(tmp_path):
+    (tmp_path / "demos.csv").write_text(
+        "episode,obs_0,action_0\n" + "".join(f"0,{n},{n}.5\n" for n in range(30))
+    )
+    with build_trainer(Config(alg="bc", demos=tmp_path / "demos.csv", subsample=10)) as (trainer, _, _):
+        actions = trainer.agent.networks.actions
+    assert actions.high - actions.low == 20
+
+
+def test_without_the_normaliser_observations_are_not_clipped_either(agent):
+    assert agent(normalise=False).networks.normaliser(np.array([[250.0]])).tolist() == [[250]]
+
+
 def test_airl_gets_each_kept_steps_own_next_observation(agent):
     expert = agent(alg="airl", subsample=3).expert
     going_on = ~expert.terminated
@@ -48,7 +61,10 @@ def test_noise_is_in_the_actions_own_units(agent):
     built = agent(noise_lvl=0.5)
     actions = built.networks.actions.decode(built.expert.actions)
     assert (actions.mean(), actions.std()) == pytest.approx((4, 0.5), abs=0.15)
-    assert actions.tolist() != built.networks.actions.decode(agent(noise_lvl=0.5, seed=1).expert.actions).tolist()
+    assert (
+        actions.tolist()
+        != built.networks.actions.decode(agent(noise_lvl=0.5, seed=1).expert.actions).tolist()
+    )
 
 
 def test_a_subsample_that_leaves_nothing_is_refused(agent):

@@ -129,7 +129,11 @@ def test_the_loss_and_reward_of_a_state_action_logit(alg, pay, run):
 
 def test_airl_shapes_with_the_next_state_and_hands_over_only_g(run):
     policy, discriminator = make(alg="airl", gamma=0.9, gp_coeff=0.7)
-    g, h, mixing = scalar(discriminator.state_reward), scalar(discriminator.shaping), UNIFORMS[1].astype(float)
+    g, h, mixing = (
+        scalar(discriminator.state_reward),
+        scalar(discriminator.shaping),
+        UNIFORMS[1].astype(float),
+    )
 
     def logits(states, actions, next_states, ends):
         ln_pi = (actions * log_policy(policy)(states)).sum(-1)

@@ -16,7 +16,7 @@ class Normaliser:
     stored = ("mean", "scale")
 
     def __init__(self, codec: ObservationCodec) -> None:
-        self._codec = codec
+        self._codec, self.enabled = codec, True
         self.mean, self.scale = np.zeros(codec.size, np.float32), np.ones(codec.size, np.float32)
 
     def fit(self, flat_observations: np.ndarray) -> None:
@@ -31,6 +31,8 @@ class Normaliser:
         return self.scaled(self._codec.encode(observations))
 
     def scaled(self, flat_observations: Any, library: Any = np) -> Any:
+        if not self.enabled:
+            return flat_observations
         return standardised(flat_observations, self.mean, self.scale, library)
 
 

@@ -66,7 +66,7 @@ class Config(LoopConfig):
     )
     noise_lvl: float = _task_setting(
         "noise_lvl",
-        "Add Gaussian noise of this standard deviation, in their own units, to the expert's continuous actions.",
+        "The standard deviation, in their own units, of noise added to the expert's continuous actions.",
         at_least=0,
     )
     reg_type: str = setting(
@@ -156,7 +156,9 @@ class Config(LoopConfig):
     action_reach: float = _task_setting(
         "action_reach", "How far tanh reaches, as a multiple of the action bounds.", at_least=1, at_most=10
     )
-    min_std: float = _task_setting("min_std", "The least σ of a continuous policy.", at_least=1e-4, below=2)
+    min_std: float = _task_setting(
+        "min_std", "The least deviation of a continuous policy.", at_least=1e-4, below=2
+    )
     lr_critic: float = _task_setting("lr_critic", "The critics' learning rate.", above=0)
     gamma: float = _task_setting("gamma", "The discount for one step.", at_least=0, below=1)
     polyak: float = _task_setting(
@@ -174,7 +176,8 @@ class Config(LoopConfig):
     entropy_coeff: float = setting(
         None,
         "Weight of a bonus for the policy's entropy. With states only. Default: "
-        f"{STATE_DEFAULTS['mdirl']['entropy_coeff']}; for the baselines, {STATE_DEFAULTS['dac']['entropy_coeff']}.",
+        f"{STATE_DEFAULTS['mdirl']['entropy_coeff']}; "
+        f"for gail, dac, airl and fairl, {STATE_DEFAULTS['dac']['entropy_coeff']}.",
         at_least=0,
     )
     contrast: str = _task_setting(
@@ -237,7 +240,9 @@ def with_defaults(config: Config) -> Config:
     _warn_of_surprises(config, defaults)
     given = given_settings(config)
     # A setting that does not apply is unset, so that nothing can act on it and config.json is true.
-    settled = {name: given.get(name, defaults[name]) if name in defaults else None for name in _TASK_SETTINGS}
+    settled: dict[str, Any] = {
+        name: given.get(name, defaults[name]) if name in defaults else None for name in _TASK_SETTINGS
+    }
     return dataclasses.replace(config, **settled)
 
 

@@ -33,6 +33,28 @@ def read_episodes(config: Config, task: str) -> tuple[list[Episode], str]:
     return read_demos(path, **{name: getattr(config, name) for name in names}), source
 
 
+def kept_steps(episodes: Sequence[Episode], config: Config) -> np.ndarray:
+    """Which steps `--subsample` keeps, of all the episodes end to end."""
+    lengths = [len(each.actions) for each in episodes]
+    offsets = generator(config.seed, "subsample").integers(config.subsample, size=len(episodes))
+    kept = np.concatenate(
+        [np.arange(n) % config.subsample == k for n, k in zip(lengths, offsets, strict=True)]
+    )
+    if not kept.any():
+        raise InputError(
+            f"With --subsample={config.subsample} no step is left of episodes of at most {max(lengths)}. "
+            "Give a smaller number, or longer episodes."
+        )
+    return kept
+
+
+def within_kept_range(episodes: Sequence[Episode], kept: np.ndarray) -> list[Episode]:
+    """Clips the other steps' actions, so that they cannot widen an inferred space."""
+    taken = np.concatenate([each.actions for each in episodes])[kept]
+    bounds = taken.min(0), taken.max(0)
+    return [dataclasses.replace(each, actions=np.clip(each.actions, *bounds)) for each in episodes]
+
+
 def inferred_codecs(episodes: Sequence[Episode], source: str) -> tuple[ObservationCodec, ActionCodec]:
     """One whole number a step is a choice. Other actions are bounded by the least and the greatest seen."""
     taken = np.concatenate([each.actions for each in episodes])
@@ -50,32 +72,20 @@ def inferred_codecs(episodes: Sequence[Episode], source: str) -> tuple[Observati
         raise InputError(f"{source}: {str(error).partition('. ')[0]}.") from None
 
 
-def thinned(
-    expert: Expert, episodes: Sequence[Episode], observations: ObservationCodec, config: Config
-) -> Expert:
-    """Applies `--subsample`. For AIRL it adds the next observations, and drops steps that lack one."""
-    lengths = [len(each.actions) for each in episodes]
-    offsets = generator(config.seed, "subsample").integers(config.subsample, size=len(episodes))
-    kept = np.concatenate(
-        [np.arange(n) % config.subsample == k for n, k in zip(lengths, offsets, strict=True)]
-    )
-    if config.alg == "airl":
-        following = np.roll(expert.observations, -1, 0)
-        for episode, last in zip(episodes, np.cumsum(lengths) - 1, strict=True):
-            if episode.final_observation is None:
-                following[last] = expert.observations[last]
-                kept[last] &= expert.terminated[last]
-            else:
-                following[last] = observations.encode(
-                    episode.final_observation.reshape(1, *observations.shape)
-                )
-        expert = dataclasses.replace(expert, next_observations=following)
+def with_next_observations(
+    expert: Expert, episodes: Sequence[Episode], observations: ObservationCodec, kept: np.ndarray
+) -> tuple[Expert, np.ndarray]:
+    """For AIRL. It also returns `kept`, less the steps whose next observation is needed and unknown."""
+    following, kept = np.roll(expert.observations, -1, 0), kept.copy()
+    for episode, last in zip(episodes, np.cumsum([len(each.actions) for each in episodes]) - 1, strict=True):
+        if episode.final_observation is None:
+            following[last] = expert.observations[last]
+            kept[last] &= expert.terminated[last]
+        else:
+            following[last] = observations.encode(episode.final_observation.reshape(1, *observations.shape))
     if not kept.any():
-        raise InputError(
-            f"With --subsample={config.subsample} no step is left of episodes that have at most {max(lengths)}. "
-            "Give a smaller number, or longer episodes."
-        )
-    return expert if kept.all() else expert.only(kept)
+        raise InputError("--alg=airl needs each step's next observation, and no kept step has one.")
+    return dataclasses.replace(expert, next_observations=following), kept
 
 
 def with_noise(expert: Expert, actions: ActionCodec, config: Config) -> Expert:

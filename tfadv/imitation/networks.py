@@ -31,7 +31,7 @@ class Networks(PolicyNetworks):
         dice = generator(config.seed, "weights")
         make_policy = functools.partial(_policy, config, isinstance(actions, Choices))
         super().__init__(observations, actions, config.hidden_sizes, make_policy, dice)
-        self._normalise = config.normalise
+        self.normaliser.enabled = config.normalise
         self.discriminator: Any = None
         if config.alg in _DISCRIMINATORS:
             self.discriminator = _DISCRIMINATORS[config.alg](self.policy, self.sizes, config, dice)
@@ -40,8 +40,7 @@ class Networks(PolicyNetworks):
 
     def adopt(self, expert: Expert) -> Pairs:
         """Fits the normaliser to the expert, and returns its steps as the networks see them."""
-        if self._normalise:
-            self.normaliser.fit(expert.observations)
+        self.normaliser.fit(expert.observations)
         states = tf.constant(self.normaliser.scaled(expert.observations))
         following = expert.next_observations
         return Pairs(

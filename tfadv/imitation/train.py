@@ -18,8 +18,8 @@ from tfadv.envs import multigoal
 from tfadv.envs.codecs import codec_from, outline
 from tfadv.envs.spaces import ActionCodec, Choices, ObservationCodec
 from tfadv.envs.task import NO_ENVIRONMENT, EnvFactory, Task
+from tfadv.imitation import demonstrations
 from tfadv.imitation.config import BANDIT, Config, check_against_actions, with_data_defaults, with_defaults
-from tfadv.imitation.demonstrations import inferred_codecs, read_episodes, thinned, with_noise
 from tfadv.imitation.expert import Expert, cut_lengths, fit_expert
 from tfadv.rl.environments import inspect_task, open_environments, time_limit, with_factory
 from tfadv.rl.loop import EpisodicLoop
@@ -108,29 +108,31 @@ def _stored_lesson(config: Config, state: State, task: Task | None) -> _Lesson:
 def _new_lesson(config: Config, task: Task | None) -> tuple[Config, _Lesson]:
     """Checks the environment and the demonstrations against each other, and settles the time limit."""
     inspected = inspect_task(task) if task else None
-    episodes, source = read_episodes(config, str(task))
+    episodes, source = demonstrations.read_episodes(config, str(task))
     if (config.num_demo or 0) > len(episodes):
         raise InputError(f"--num_demo={config.num_demo}, but {source} has {len(episodes)} episodes.")
     used, name = episodes[: config.num_demo], str(task or source)
     notes = [f"Read {source}: {describe_demos(episodes)}"]
     if len(used) < len(episodes):
         notes.append(f"Using the first {describe_demos(used)}")
+    kept = demonstrations.kept_steps(used, config)
     if inspected is None:
-        (observations, actions), limit, cuts = inferred_codecs(used, source), None, set()
+        used, limit, cuts = demonstrations.within_kept_range(used, kept), None, set()
+        observations, actions = demonstrations.inferred_codecs(used, source)
         notes.append(f"Observations are {outline(observations)}; actions are {outline(actions, bounds=True)}")
     else:
-        observations, actions, limit = (
-            inspected.observations,
-            inspected.actions,
-            time_limit(config, inspected),
-        )
+        observations, actions = inspected.observations, inspected.actions
+        limit = time_limit(config, inspected)
         cuts = cut_lengths(episodes, {limit, inspected.time_limit or limit}, source)
     discrete = isinstance(actions, Choices)
     check_against_actions(config, discrete, name)
-    whole = fit_expert(used, observations, actions, cuts, source, name, bool(config.action_columns))
-    expert = with_noise(thinned(whole, used, observations, config), actions, config)
-    if len(expert.actions) < len(whole.actions):
-        notes.append(f"Keeping {len(expert.actions):,} of {len(whole.actions):,} steps")
+    expert = fit_expert(used, observations, actions, cuts, source, name, bool(config.action_columns))
+    if config.alg == "airl":
+        expert, kept = demonstrations.with_next_observations(expert, used, observations, kept)
+    if not kept.all():
+        expert = expert.only(kept)
+        notes.append(f"Keeping {kept.sum():,} of {len(kept):,} steps")
+    expert = demonstrations.with_noise(expert, actions, config)
     config = dataclasses.replace(config, max_episode_steps=limit, num_demo=len(used))
     config = with_data_defaults(config, len(expert.actions), observations.size, discrete)
     return config, _Lesson(observations, actions, expert, notes)
