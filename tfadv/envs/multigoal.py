@@ -15,7 +15,7 @@ BOUND = 9.0
 _START_SPREAD = 0.1
 _TIME_LIMIT = 100
 _GOAL_PAY = 10.0
-_EXPERT_SPEED, _EXPERT_NOISE, _EXPERT_EPISODES = 0.8, 0.2, 200
+_EXPERT_SPEED, _EXPERT_NOISE, _EXPERT_EPISODES = 0.8, 0.2, 1000
 
 
 class MultiGoal(gymnasium.Env):
@@ -47,10 +47,11 @@ def register() -> None:
 
 
 def expert_episodes() -> list[Episode]:
-    """An unsteady walk to each goal in turn. They are always the same episodes."""
+    """From each start, an unsteady walk to each goal: so no start favours one by chance."""
     env, dice, episodes = MultiGoal(), np.random.default_rng(0), []
     for number in range(_EXPERT_EPISODES):
-        positions, actions, rewards, arrived = [env.reset(seed=number)[0]], [], [], False
+        start, _ = env.reset(seed=number // len(GOALS))
+        positions, actions, rewards, arrived = [start], [], [], False
         while not arrived:
             gap = GOALS[number % len(GOALS)] - positions[-1]
             heading = gap * min(1.0, _EXPERT_SPEED / float(np.linalg.norm(gap)))
