@@ -1,11 +1,14 @@
 import numpy as np
 import pytest
-from support import assert_same_state
+import tensorflow as tf
+from support import assert_same_state, record
 
 import tfadv
 from tfadv import rl
 from tfadv.core.run_dir import read_state
 from tfadv.imitation import Config, train
+from tfadv.imitation.train import build_trainer
+from tfadv.rl.scoring import score
 
 QUICK = {"bc_steps": 1000, "eval_epsilons": [0], "log_formats": ["csv"]}
 
@@ -45,6 +48,29 @@ def test_without_an_environment_the_spaces_are_inferred(column, expert, error, t
     probes = np.array([[20.0], [80.0]])
     actions = tfadv.load(tmp_path).act(probes)
     np.testing.assert_allclose(actions.ravel(), expert(probes).ravel(), atol=error)
+
+
+def test_a_run_without_an_environment_exports_and_says_where_to_score_it(tmp_path):
+    observations = np.arange(100)
+    file = write_csv(tmp_path / "demos.csv", observations, observations // 2, "action")
+    run = train(
+        Config(alg="bc", demos=file, expr_dir=tmp_path, bc_steps=500, continuous_actions=True)
+    ).run_dir
+    assert rl.play(rl.PlayConfig(load=run, export=tmp_path / "export")) == []
+    assert tf.saved_model.load(tmp_path / "export")([41.0]).numpy() == pytest.approx([20.5], abs=2)
+    with pytest.raises(tfadv.InputError, match="had no environment"):
+        score(run, Config(), build_trainer)
+    with pytest.raises(tfadv.InputError, match="needs an environment"):
+        train(Config(env_id="none", demos=file, expr_dir=tmp_path))
+
+
+def test_two_short_episodes_of_a_grid_world_are_enough(tmp_path):
+    def along_the_cliff(cell):
+        return 0 if cell == 36 else 2 if cell == 35 else 1
+
+    file = record(tmp_path / "cliff.npz", "CliffWalking-v1", episodes=2, expert=along_the_cliff)
+    task = {"env_id": "CliffWalking-v1", "demos": file, "max_episode_steps": 50}
+    assert train(Config(alg="bc", run_dir=tmp_path, **task, **QUICK)).summary["eval_return"] == -13
 
 
 def test_the_held_out_error_is_not_flattered_by_memorising(tmp_path):

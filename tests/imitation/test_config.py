@@ -89,3 +89,12 @@ def test_few_continuous_actions_bind_the_policy_loosely(steps, discrete, k):
 @pytest.mark.parametrize(("given", "size", "decay"), [(None, 3, 0.25), (None, 100, 3), (0, 100, 0)])
 def test_the_prior_grows_with_the_observation(given, size, decay):
     assert with_data_defaults(Config(weight_decay=given), 100, size, False).weight_decay == decay
+
+
+def test_the_papers_preset_leaves_a_baseline_itself():
+    def preset(**given):
+        return with_defaults(Config(env_id="CartPole-v1", preset="paper", **given))
+
+    assert (preset(alg="dac").absorbing, preset().absorbing) == (True, False)
+    assert (preset(alg="bc").bc_steps, preset().bc_steps) == (4000, 0)
+    assert (preset(alpha=5).alphaT, preset(alpha=30).alphaT) == (20, 30)

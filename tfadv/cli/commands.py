@@ -55,14 +55,14 @@ def play(config: reinforcement.PlayConfig) -> None:
     Each episode's length and return are written as CSV, and their mean goes to standard error.
     """
     rows = reinforcement.play(config)
-    if config.output is None:
+    if rows and config.output is None:
         print_line(scores_csv(rows).rstrip())
-    returns = [row["total_reward"] for row in rows]
-    print(
-        f"Mean return {format_number(statistics.fmean(returns))} over {len(returns)} episodes at epsilon "
-        f"{config.epsilon:g} (from {format_number(min(returns))} to {format_number(max(returns))}).",
-        file=sys.stderr,
-    )
+    if returns := [row["total_reward"] for row in rows]:
+        print(
+            f"Mean return {format_number(statistics.fmean(returns))} over {len(returns)} episodes at epsilon "
+            f"{config.epsilon:g} (from {format_number(min(returns))} to {format_number(max(returns))}).",
+            file=sys.stderr,
+        )
     for path in filter(None, (config.output, config.record, config.video, config.export)):
         print(f"Wrote {path}", file=sys.stderr)
 

@@ -16,6 +16,7 @@ EnvFactory = Callable[..., gymnasium.Env]
 FACTORY = "factory"
 # The env_id of a policy that was cloned from a file alone.
 NO_ENVIRONMENT = "none"
+NOWHERE_TO_PLAY = "This run had no environment. To score it in one, use launch.play with --env_id."
 
 _RENDER_FLAGS = {"human": "--render", "rgb_array": "--video"}
 
@@ -36,9 +37,7 @@ class Task:
                 "to play, a registered --env_id will do."
             )
         if self.env_id == NO_ENVIRONMENT:
-            raise InputError(
-                "This run had no environment. To score it in one, use launch.play with --env_id."
-            )
+            raise InputError(NOWHERE_TO_PLAY)
         kwargs = {**(self.kwargs or {}), **({"render_mode": render_mode} if render_mode else {})}
         try:
             with warnings.catch_warnings():

@@ -13,8 +13,7 @@ from tfadv.nets.policies import Policy
 from tfadv.ops.losses import classification_loss
 from tfadv.rl.replay import Batch
 
-# FAIRL's reward peaks at −1. Past that it would pay less for being more like the expert.
-_FAIRL_LOGIT_RANGE = (-10.0, -1.0)
+_LARGEST_FAIRL_LOGIT = 10.0
 
 
 class DacDiscriminator(Discriminator):
@@ -68,7 +67,9 @@ class FairlDiscriminator(DacDiscriminator):
     """Forward-KL AIRL (Ghasemipour et al., 2019): −f eᶠ."""
 
     def _pay(self, logits: tf.Tensor) -> tf.Tensor:
-        logits = tf.clip_by_value(logits, *_FAIRL_LOGIT_RANGE)
+        logits = tf.clip_by_value(
+            logits, -_LARGEST_FAIRL_LOGIT, min(self._config.b_max, _LARGEST_FAIRL_LOGIT)
+        )
         return -logits * tf.exp(logits)
 
 

@@ -1,6 +1,6 @@
 """`--alg=bc`: cloning alone, with or without an environment to score it in."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from pathlib import Path
 
 import numpy as np
@@ -8,10 +8,12 @@ import numpy as np
 from tfadv.core.adam import update_counts
 from tfadv.core.console import Progress
 from tfadv.core.curves import Panel, panel_of
+from tfadv.core.errors import InputError
 from tfadv.core.logs import Log, Row, checked
 from tfadv.core.seeds import generator
 from tfadv.envs.environment import Environment
 from tfadv.envs.spaces import Choices
+from tfadv.envs.task import NOWHERE_TO_PLAY
 from tfadv.imitation.cloning import Cloning
 from tfadv.imitation.config import Config
 from tfadv.imitation.expert import Expert
@@ -22,6 +24,14 @@ from tfadv.rl.loop import EPISODE_COLUMNS
 # Steps are held out in long stretches, since a step's neighbours would give its action away.
 _STRETCHES, _HELD_OUT_ONE_IN = 25, 5
 _MOST_SCORED_STEPS = 10_000
+
+
+def _held_out(steps: int, dice: np.random.Generator) -> np.ndarray:
+    """Stretches at random, since regular ones could fall on the same part of every episode."""
+    stretches = min(_STRETCHES, steps)
+    return (dice.permutation(stretches) < stretches // _HELD_OUT_ONE_IN)[
+        np.arange(steps) * stretches // steps
+    ]
 
 
 class Clone:
@@ -38,7 +48,7 @@ class Clone:
         self._seed = config.seed
 
         pairs, rows = networks.adopt(expert), np.arange(len(expert.actions))
-        held_out = (rows * min(_STRETCHES, len(rows)) // len(rows)) % _HELD_OUT_ONE_IN == 2
+        held_out = _held_out(len(rows), generator(config.seed, "held-out steps"))
         self._states, self._seen, self._unseen = pairs.states.numpy(), rows[~held_out], rows[held_out]
         self._cloning = Cloning(networks.policy, pairs, rows, config)
         self._probing = Cloning(self.probe, pairs, self._seen, config)
@@ -96,7 +106,8 @@ class CloningTrainer:
 
     @property
     def evaluation_due(self) -> bool:
-        return self.finished and not self.scores and bool(self._environment and self._config.eval_episodes)
+        wanted = self._environment and self._config.eval_episodes and self._config.eval_epsilons
+        return self.finished and not self.scores and bool(wanted)
 
     def start(self, run_dir: Path) -> None:
         self._run_dir = run_dir
@@ -108,12 +119,7 @@ class CloningTrainer:
                 self.agent.advance()
 
     def evaluate(self) -> Row:
-        assert self._environment is not None
-        config, policy = self._config, self.agent.networks.behaviour(None)
-        epsilons = (0.0, *config.eval_epsilons) if not self.scores else config.eval_epsilons
-        rows = list(
-            evaluation.play_episodes(self._environment, policy, epsilons, config.eval_episodes, config.seed)
-        )
+        rows = self._play(self._config.eval_epsilons)
         for row in rows:
             self.evaluation_log.add({"total_steps": 0, **row})
         self.scores = evaluation.mean_returns(rows)
@@ -125,10 +131,12 @@ class CloningTrainer:
     def finish(self) -> Row:
         if self.evaluation_due:
             self.evaluate()
-        agent = self.agent
+        agent, scores = self.agent, self.scores
+        if self._environment and "eval_return" not in scores:
+            scores = {**evaluation.mean_returns(self._play([0.0])), **scores}
         return {
-            **self.scores,
-            **({"bc_return": self.scores["eval_return"]} if self.scores else {}),
+            **scores,
+            **({"bc_return": scores["eval_return"]} if scores else {}),
             **agent.expert.summary(),
             **self._report(self._run_dir),
             **agent.log.last_row(),
@@ -144,3 +152,11 @@ class CloningTrainer:
             panel_of(log, "Cloning loss", ["bc/loss"]),
             panel_of(log, "The probe's error in actions", ["bc/train_error", "bc/heldout_error"]),
         ]
+
+    def _play(self, epsilons: Iterable[float]) -> list[Row]:
+        if self._environment is None:
+            raise InputError(NOWHERE_TO_PLAY)
+        config, policy = self._config, self.agent.networks.behaviour(None)
+        return list(
+            evaluation.play_episodes(self._environment, policy, epsilons, config.eval_episodes, config.seed)
+        )

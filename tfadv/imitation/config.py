@@ -6,7 +6,7 @@ from typing import Any, ClassVar
 from tfadv.core.config import OnResume, given_settings, setting, shown
 from tfadv.core.errors import InputError, warn
 from tfadv.envs.task import NO_ENVIRONMENT
-from tfadv.imitation.defaults import BANDIT_DEFAULTS, FORMAT_1, PAPER, STATE_DEFAULTS
+from tfadv.imitation.defaults import BANDIT_DEFAULTS, ESSENTIAL, FORMAT_1, PAPER, STATE_DEFAULTS
 from tfadv.rl.loop_config import LoopConfig, default_burnin
 
 BANDIT = "bandit"
@@ -56,6 +56,9 @@ class Config(LoopConfig):
     action_columns: tuple[str, ...] | None = setting(
         None, "A CSV's action columns. Default: action, or action_0, action_1, ..."
     )
+    continuous_actions: bool = setting(
+        False, "With --alg=bc and no --env_id, take whole-numbered actions as amounts, not as choices."
+    )
     episode_column: str | None = setting(None, "A CSV's column of episode labels. Default: episode.")
     num_demo: int | None = setting(None, "Use the file's first N episodes. Default: all.", at_least=1)
     subsample: int = _task_setting(
@@ -76,6 +79,12 @@ class Config(LoopConfig):
     )
     q: float = setting(
         2.0, "The Tsallis index, above 0, and at least 1 for continuous actions; 1 is Shannon."
+    )
+    tsallis_unit: float = _task_setting(
+        "tsallis_unit",
+        "The deviation of a continuous policy at which Tsallis weighs as Shannon does; 0 leaves it unscaled.",
+        at_least=0,
+        at_most=2,
     )
     alpha: float = _task_setting("alpha", "The inverse of the first mirror-descent step size.", above=0)
     alphaT: float = _task_setting(
@@ -127,7 +136,7 @@ class Config(LoopConfig):
     weight_decay: float = setting(
         None,
         "The precision of cloning's Gaussian prior on the policy's weights. With states only. "
-        "Default: (the observation's size / 6) squared, up to 3.",
+        "Default: for continuous actions, (the continuous observations / 6) squared, up to 3; else 0.",
         at_least=0,
     )
     bc_coeff: float = setting(
@@ -171,13 +180,15 @@ class Config(LoopConfig):
         above=0,
     )
     k2: float = _task_setting("k2", "Weight of the state reward.", at_least=0)
-    b_max: float = _task_setting("b_max", "The cap on the state logit b where it is used as a reward.")
+    b_max: float = _task_setting(
+        "b_max", "The cap on the state logit b, or on FAIRL's (there -1), where it is a reward."
+    )
     absorbing: bool = _task_setting("absorbing", "Learn the value of ending. Not for gail or fairl.")
     entropy_coeff: float = setting(
         None,
         "Weight of a bonus for the policy's entropy. With states only. Default: "
         f"{STATE_DEFAULTS['mdirl']['entropy_coeff']}; "
-        f"for gail, dac, airl and fairl, {STATE_DEFAULTS['dac']['entropy_coeff']}.",
+        f"for gail, dac and fairl, {STATE_DEFAULTS['dac']['entropy_coeff']}; for airl, 1.",
         at_least=0,
     )
     contrast: str = _task_setting(
@@ -228,11 +239,14 @@ def with_defaults(config: Config) -> Config:
     else:
         defaults = dict(STATE_DEFAULTS[config.alg])
         if config.preset == "paper":
-            defaults |= {name: value for name, value in PAPER.items() if name in defaults}
-    if config.alg == "bc" and not (defaults["bc_steps"] if config.bc_steps is None else config.bc_steps):
+            changed = (PAPER.keys() & defaults.keys()) - ESSENTIAL.get(config.alg, set())
+            defaults |= {name: PAPER[name] for name in changed}
+    if config.env_id == NO_ENVIRONMENT and config.alg != "bc":
+        raise InputError(f"--alg={config.alg} needs an environment. Only --alg=bc does without one.")
+    if config.alg == "bc" and config.bc_steps == 0:
         raise InputError("--alg=bc needs some cloning. Give a --bc_steps above 0.")
-    if config.alpha is not None and "alphaT" in defaults and config.preset != "paper":
-        defaults["alphaT"] = config.alpha
+    if config.alpha is not None and "alphaT" in defaults:
+        defaults["alphaT"] = max(config.alpha, defaults["alphaT"] if config.preset == "paper" else 0)
     if "num_steps" in defaults:
         if config.episodes is not None:
             defaults["num_steps"] = None
@@ -270,6 +284,10 @@ def _warn_of_surprises(config: Config, defaults: dict[str, Any]) -> None:
         unused |= {"obs_columns", "action_columns", "episode_column"}
     if config.alg == "bc":
         unused |= {"episodes", "render", "num_envs", "eval_intvl"}
+    if config.env_id == NO_ENVIRONMENT:
+        unused |= {"env_kwargs", "max_episode_steps", "eval_episodes", "eval_epsilons"}
+    else:
+        unused.add("continuous_actions")
     if config.alg not in _REGULARISED_ALGS:
         unused |= {"reg_type", "q"}
     if config.reg_type != "tsallis":
@@ -302,11 +320,13 @@ def check_against_actions(config: Config, discrete: bool, task: str) -> None:
         )
 
 
-def with_data_defaults(config: Config, expert_steps: int, observation_size: int, discrete: bool) -> Config:
+def with_data_defaults(config: Config, expert_steps: int, continuous_inputs: int, discrete: bool) -> Config:
     """Fills in how smooth a cloned policy is, and how tightly the expert's actions bind the learner."""
     if config.weight_decay is None:
         # With few inputs there is little to overfit, and a smooth t is sure of itself far from the data.
-        config = dataclasses.replace(config, weight_decay=round(min((observation_size / 6) ** 2, 3.0), 3))
+        # A choice's likelihood is so weak that the prior would outweigh a few dozen steps.
+        decay = 0.0 if discrete else round(min((continuous_inputs / 6) ** 2, 3.0), 3)
+        config = dataclasses.replace(config, weight_decay=decay)
     if config.alg == "bc":
         return config
     # From few steps, a Gaussian t is narrow and wrong at most states, and its divergence would outweigh

@@ -65,6 +65,7 @@ _REGULARISED: dict[str, Any] = {
     "contrast": "expert",
     "entropy_coeff": 0.0,
     "policy_gp_coeff": 0.0,
+    "tsallis_unit": 0.2,
 }
 STATE_DEFAULTS = {
     "mdirl": _REGULARISED,
@@ -72,8 +73,10 @@ STATE_DEFAULTS = {
     "bc": _CLONING,
     "gail": _ADVERSARIAL,
     "dac": _WITH_ENDINGS,
-    "airl": _WITH_ENDINGS,
-    "fairl": _ADVERSARIAL,
+    # AIRL's reward holds ln π, which only a whole entropy bonus cancels.
+    "airl": {**_WITH_ENDINGS, "entropy_coeff": 1.0},
+    # FAIRL's reward peaks at −1. Past that it would pay less for being more like the expert.
+    "fairl": {**_ADVERSARIAL, "b_max": -1.0},
 }
 
 # The MD-AIRL authors' settings for tasks with states, and every departure from their method undone.
@@ -105,7 +108,10 @@ PAPER: dict[str, Any] = {
     "bc_steps": 0,
     "weight_decay": 0.0,
     "average_share": 0.0,
+    "tsallis_unit": 0.0,
 }
+# What a baseline would not be itself without, so the preset leaves it.
+ESSENTIAL = {"bc": {"bc_steps"}, "dac": {"absorbing"}}
 
 # What a run with states in format 1 had, where its config.json has no setting.
 FORMAT_1: dict[str, Any] = {
@@ -122,4 +128,5 @@ FORMAT_1: dict[str, Any] = {
     "policy": "diagonal",
     "absorbing": True,
     "updates_per_step": 1.0,
+    "tsallis_unit": 0.2,
 }

@@ -55,11 +55,13 @@ def within_kept_range(episodes: Sequence[Episode], kept: np.ndarray) -> list[Epi
     return [dataclasses.replace(each, actions=np.clip(each.actions, *bounds)) for each in episodes]
 
 
-def inferred_codecs(episodes: Sequence[Episode], source: str) -> tuple[ObservationCodec, ActionCodec]:
+def inferred_codecs(
+    episodes: Sequence[Episode], source: str, continuous: bool
+) -> tuple[ObservationCodec, ActionCodec]:
     """One whole number a step is a choice. Other actions are bounded by the least and the greatest seen."""
     taken = np.concatenate([each.actions for each in episodes])
     actions: spaces.Space
-    if taken.ndim == 1 and taken.dtype.kind in "iub":
+    if taken.ndim == 1 and taken.dtype.kind in "iub" and not continuous:
         first = min(0, int(taken.min()))
         actions = spaces.Discrete(int(taken.max()) - first + 1, start=first)
     else:

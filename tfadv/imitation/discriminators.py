@@ -16,9 +16,6 @@ from tfadv.ops.losses import classification_loss, mirror_descent_loss
 from tfadv.ops.regularizers import GaussianShannon, Regularizer, categorical_regularizer
 from tfadv.rl.replay import Batch
 
-# Near this σ, which is a cloned policy's, a Tsallis divergence is about as large as the KL divergence.
-_TSALLIS_UNIT_SCALE = 0.2
-
 
 class RairlDiscriminator(Discriminator):
     """The reward policy r and the state logit b. An action's logit is Ψ_r − Ψ_π."""
@@ -145,5 +142,5 @@ def _regularizer(policy: Policy, config: Config) -> Regularizer:
     if isinstance(policy, CategoricalPolicy):
         return categorical_regularizer(config.reg_type, config.q)
     if config.reg_type == "tsallis" and config.q != 1:
-        return GaussianTsallis(config.q, _TSALLIS_UNIT_SCALE)
+        return GaussianTsallis(config.q, config.tsallis_unit or None)
     return GaussianShannon()

@@ -66,11 +66,11 @@ def fit_expert(
     cuts: set[int],
     path: str,
     task: str,
-    named_columns: bool = False,
+    may_be_whole: bool = False,
 ) -> Expert:
     """An episode as long as one of `cuts` was cut, not ended, whatever its file says.
 
-    With `named_columns`, the layout does not tell discrete actions from continuous ones that are whole.
+    With `may_be_whole`, the layout does not tell discrete actions from continuous ones that are whole.
     """
     try:
         seen = np.concatenate([_shaped(each.observations, observations, "observation") for each in episodes])
@@ -79,7 +79,7 @@ def fit_expert(
         _check_values(seen, observations, "observation", places)
         _check_values(taken, actions, "action", places)
         is_choice = (
-            not named_columns
+            not may_be_whole
             and episodes[0].actions.ndim == 1
             and taken.dtype.kind in "iu"
             and taken.min() >= 0

@@ -118,15 +118,18 @@ def _new_lesson(config: Config, task: Task | None) -> tuple[Config, _Lesson]:
     kept = demonstrations.kept_steps(used, config)
     if inspected is None:
         used, limit, cuts = demonstrations.within_kept_range(used, kept), None, set()
-        observations, actions = demonstrations.inferred_codecs(used, source)
+        observations, actions = demonstrations.inferred_codecs(used, source, config.continuous_actions)
         notes.append(f"Observations are {outline(observations)}; actions are {outline(actions, bounds=True)}")
+        if isinstance(actions, Choices):
+            notes.append("If those numbers are amounts and not choices, give --continuous_actions")
     else:
         observations, actions = inspected.observations, inspected.actions
         limit = time_limit(config, inspected)
         cuts = cut_lengths(episodes, {limit, inspected.time_limit or limit}, source)
     discrete = isinstance(actions, Choices)
     check_against_actions(config, discrete, name)
-    expert = fit_expert(used, observations, actions, cuts, source, name, bool(config.action_columns))
+    may_be_whole = bool(config.action_columns or config.continuous_actions)
+    expert = fit_expert(used, observations, actions, cuts, source, name, may_be_whole)
     if config.alg == "airl":
         expert, kept = demonstrations.with_next_observations(expert, used, observations, kept)
     if not kept.all():
@@ -134,5 +137,5 @@ def _new_lesson(config: Config, task: Task | None) -> tuple[Config, _Lesson]:
         notes.append(f"Keeping {kept.sum():,} of {len(kept):,} steps")
     expert = demonstrations.with_noise(expert, actions, config)
     config = dataclasses.replace(config, max_episode_steps=limit, num_demo=len(used))
-    config = with_data_defaults(config, len(expert.actions), observations.size, discrete)
+    config = with_data_defaults(config, len(expert.actions), int(observations.continuous.sum()), discrete)
     return config, _Lesson(observations, actions, expert, notes)

@@ -62,6 +62,7 @@ def play(config: PlayConfig, env_factory: EnvFactory | None = None) -> list[Row]
     """Writes the files that `config` names, and returns a row for each episode.
 
     A row has `episode`, `epsilon`, `steps` and `total_reward`. `env_factory` is as in `train`.
+    A run that had no environment can be exported without one, and then plays no episode.
     """
     run_dir, write_scores = _check(config), output_writer(config.output)
     description, state = read_description(run_dir), read_trained_state(run_dir)["trainer"]
@@ -70,18 +71,16 @@ def play(config: PlayConfig, env_factory: EnvFactory | None = None) -> list[Row]
             f"{run_dir} is a bandit run, which has no episodes to play. "
             f"To score it: python -m launch.mdirl --load={run_dir}"
         )
+    inferred = description["env_id"] == NO_ENVIRONMENT
+    needs_episodes = config.record or config.video or config.render or config.output
+    if inferred and config.export and not (config.env_id or env_factory or needs_episodes):
+        _export(_networks(config, description, state), config.export)
+        return []
     with contextlib.closing(_environment(config, description, env_factory)) as environment:
-        select_device(config)
-        with fitting_checkpoint(run_dir):
-            spaces = state["agent"]["networks"]["spaces"]
-            model = restore_model(description, state)
-        inferred = description["env_id"] == NO_ENVIRONMENT
+        networks, rows, recorded = _networks(config, description, state), [], []
+        spaces = networks.spaces
         if difference := spaces_difference(spaces, environment.observations, environment.actions, inferred):
             raise InputError(f"The environment does not fit --load={run_dir}: {difference}.")
-        from tfadv.rl.export import export_policy
-        from tfadv.rl.policy_model import networks_of
-
-        networks, rows, recorded = networks_of(model), [], []
         policy = networks.behaviour(None if config.greedy else generator(config.seed, "played draws"))
         if inferred:
             policy = _within_bounds(policy, environment)
@@ -93,7 +92,7 @@ def play(config: PlayConfig, env_factory: EnvFactory | None = None) -> list[Row]
     if config.record:
         write_demos(config.record, recorded)
     if config.export:
-        export_policy(networks, Path(config.export))
+        _export(networks, config.export)
     if config.output:
         write_scores(scores_csv(rows))
     return rows
@@ -127,6 +126,20 @@ def _check(config: PlayConfig) -> Path:
     ):
         raise InputError(f"--export={folder} exists already. Give a new or an empty folder.")
     return Path(config.load)
+
+
+def _networks(config: PlayConfig, description: dict[str, Any], state: dict[str, Any]) -> Any:
+    select_device(config)
+    from tfadv.rl.policy_model import networks_of
+
+    with fitting_checkpoint(config.load):
+        return networks_of(restore_model(description, state))
+
+
+def _export(networks: Any, folder: str) -> None:
+    from tfadv.rl.export import export_policy
+
+    export_policy(networks, Path(folder))
 
 
 def _environment(
