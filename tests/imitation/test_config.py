@@ -96,5 +96,5 @@ def test_the_papers_preset_leaves_a_baseline_itself():
         return with_defaults(Config(env_id="CartPole-v1", preset="paper", **given))
 
     assert (preset(alg="dac").absorbing, preset().absorbing) == (True, False)
-    assert (preset(alg="bc").bc_steps, preset().bc_steps) == (4000, 0)
+    assert (preset(alg="bc").bc_steps, preset().bc_steps) == (16_000, 0)
     assert (preset(alpha=5).alphaT, preset(alpha=30).alphaT) == (20, 30)

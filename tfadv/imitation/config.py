@@ -129,7 +129,7 @@ class Config(LoopConfig):
 
     bc_steps: int = _task_setting(
         "bc_steps",
-        "Cloning updates that warm-start the policy; 0 turns off every use of cloning.",
+        "Cloning updates that warm-start the policy (with --alg=bc, 16000); 0 turns off all cloning.",
         at_least=0,
     )
     lr_bc: float = _task_setting("lr_bc", "Cloning's first learning rate, which falls to zero.", above=0)

@@ -70,7 +70,8 @@ _REGULARISED: dict[str, Any] = {
 STATE_DEFAULTS = {
     "mdirl": _REGULARISED,
     "rairl": _REGULARISED,
-    "bc": _CLONING,
+    # A warm start goes on learning from the cloning term; a clone has only these steps.
+    "bc": {**_CLONING, "bc_steps": 16_000},
     "gail": _ADVERSARIAL,
     "dac": _WITH_ENDINGS,
     # AIRL's reward holds ln π, which only a whole entropy bonus cancels.
