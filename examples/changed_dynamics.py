@@ -1,7 +1,7 @@
 """Does a learned reward outlive a change of dynamics? `python examples/changed_dynamics.py [SEED]`.
 
-An imitator learns from the built-in Pendulum episodes. Gravity then grows from 10 to 20. The imitator's
-policy is scored there as it is, beside a new agent that learns there from the imitator's reward alone.
+An imitator learns from the built-in Pendulum episodes, where gravity is 10. Under other gravities, its
+policy is scored as it is, beside a new agent that learns there from the imitator's reward alone.
 """
 
 import statistics
@@ -10,13 +10,15 @@ import tempfile
 
 from tfadv import imitation, rl
 
-HEAVIER = {"g": 20.0}
 SEED = int(sys.argv[1]) if sys.argv[1:] else 0
+GRAVITIES = (2.0, 14.0)
+# Only a reward's state part transfers. No cloning lets it see mistakes, and a small k lets it lead.
+IMITATORS = {"mdirl": {"bc_steps": 0, "k": 0.05}, "airl": {"bc_steps": 0}}
 
 
-def score(run_dir: object) -> str:
-    rows = rl.play(rl.PlayConfig(load=str(run_dir), env_kwargs=HEAVIER, episodes=50, seed=SEED))
-    return f"{statistics.fmean(row['total_reward'] for row in rows):.0f}"
+def score(run_dir: str, gravity: float) -> int:
+    rows = rl.play(rl.PlayConfig(load=run_dir, env_kwargs={"g": gravity}, episodes=50, seed=SEED))
+    return round(statistics.fmean(row["total_reward"] for row in rows))
 
 
 with tempfile.TemporaryDirectory() as folder:
@@ -27,10 +29,9 @@ with tempfile.TemporaryDirectory() as folder:
         "eval_episodes": 0,
         "log_formats": (),
     }
-    student = {"env_kwargs": HEAVIER, "hidden_sizes": (64, 64), "num_steps": 30_000, **shared}
-    # With no cloning the imitator makes mistakes, and its reward learns which states are wrong.
-    for alg in ("mdirl", "airl"):
-        imitator = imitation.train(imitation.Config(alg=alg, bc_steps=0, num_steps=15_000, **shared)).run_dir
-        retrained = rl.train(rl.Config(reward_from=str(imitator), **student)).run_dir
-        print(f"{alg}: the old policy scores {score(imitator)}, and a new agent {score(retrained)}")
-    print(f"On the true reward, a new agent scores {score(rl.train(rl.Config(**student)).run_dir)}")
+    for alg, settings in IMITATORS.items():
+        old = str(imitation.train(imitation.Config(alg=alg, num_steps=20_000, **settings, **shared)).run_dir)
+        for gravity in GRAVITIES:
+            task = {"reward_from": old, "env_kwargs": {"g": gravity}}
+            new = str(rl.train(rl.Config(hidden_sizes=(64, 64), num_steps=20_000, **task, **shared)).run_dir)
+            print(f"{alg}, g={gravity:g}: old policy {score(old, gravity)}, new agent {score(new, gravity)}")
