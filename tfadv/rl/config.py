@@ -15,7 +15,8 @@ _DEFAULTS: dict[str, dict[str, Any]] = {
         "num_steps": 50_000,
         "hidden_sizes": (128, 128),
         "batch_size": 64,
-        "lr_critic": 5e-4,
+        "lr_critic": 1e-3,
+        "polyak": 0.02,
         "final_epsilon": 0.05,
         "epsilon_steps": 10_000,
     },
@@ -24,6 +25,7 @@ _DEFAULTS: dict[str, dict[str, Any]] = {
         "hidden_sizes": (128, 128),
         "batch_size": 128,
         "lr_critic": 1e-3,
+        "polyak": 0.01,
         "lr_pi": 1e-3,
         "reg_type": "shannon",
         "q": 2.0,
@@ -95,7 +97,9 @@ class Config(LoopConfig):
     replay_size: int = setting(1_000_000, "Transitions that the replay keeps.", at_least=1, at_most=10**9)
     gamma: float = setting(0.99, "The discount for one step.", at_least=0, below=1)
     lr_critic: float = _alg_setting("lr_critic", "The learning rate of the action values.", above=0)
-    polyak: float = setting(0.01, "How far the target networks move for one update.", above=0, at_most=1)
+    polyak: float = _alg_setting(
+        "polyak", "How far the target networks move for one update.", above=0, at_most=1
+    )
     average_share: float = setting(
         0.1,
         "The policy that is evaluated and saved averages the weights of about this last share of the run; "
