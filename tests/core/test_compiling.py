@@ -4,6 +4,7 @@ import scipy.stats
 import tensorflow as tf
 
 from tfadv.core import compiling
+from tfadv.core.compiling import finite_means
 from tfadv.core.noise import NoiseStream
 
 
@@ -44,3 +45,9 @@ def test_compiling_ahead_changes_no_variable():
     function = compiling.compiled(lambda amount: counter.assign_add(amount), jit=True)
     compiling.compile_ahead(function, tf.constant(1.0))
     assert function(tf.constant(2.0)) == 7
+
+
+def test_finite_means_leave_out_a_skipped_step_unless_all_are():
+    means = finite_means({"loss": tf.constant([1, np.nan, 3]), "value": tf.constant([2.0, 50, 4])})
+    assert {key: float(value) for key, value in means.items()} == {"loss": 2, "value": 3}
+    assert np.isnan(finite_means({"loss": tf.constant([np.nan, np.nan])})["loss"])

@@ -18,8 +18,8 @@ class ConstantObjective:
         return tf.fill(states.shape[:1], 0.5)
 
 
-@pytest.mark.parametrize("update", ["update", "shared_update"])
-def test_targets_bootstrap_unless_terminated_and_then_take_the_value_of_ending(run, update):
+@pytest.mark.parametrize("shared", [False, True])
+def test_targets_bootstrap_unless_terminated_and_then_take_the_value_of_ending(run, shared):
     sizes, generator = [1, 4, 2], np.random.default_rng(0)
     rates = {"polyak": 0.1, "policy_rate": 0.1, "critic_rate": 0.1}
     learner = ActorCritic(CategoricalPolicy(sizes, generator), sizes, generator, gamma=0.9, **rates)
@@ -28,6 +28,12 @@ def test_targets_bootstrap_unless_terminated_and_then_take_the_value_of_ending(r
     batch = Batch(tf.zeros([2, 1]), tf.eye(2), tf.zeros([2, 1]), tf.constant([0.0, 1.0]))
     for twin in learner.critic.weights:
         twin.assign(tf.zeros_like(twin))
-    statistics = run(lambda: getattr(learner, update)(batch, ConstantObjective(), tf.fill([2, 2, 1], 0.5)))
+
+    def critic_loss(*arguments):
+        if shared:
+            return learner.critic_step(batch, learner.shared_actor_step(*arguments)[1])
+        return learner.update(*arguments)["critic/loss"]
+
+    loss = run(lambda: critic_loss(batch, ConstantObjective(), tf.fill([2, 2, 1], 0.5)))
     targets = np.array([1 + 0.9 * (3 - 0.5), 1 + 0.9 * -2 / 0.1])
-    np.testing.assert_allclose(statistics["critic/loss"], np.mean(targets**2), rtol=1e-5)
+    np.testing.assert_allclose(loss, np.mean(targets**2), rtol=1e-5)

@@ -47,6 +47,14 @@ def repeat(step: Callable[[tf.Tensor], Statistics], count: int, keys: Sequence[s
     return dict(zip(keys, tf.unstack(means[:-1]), strict=True))
 
 
+def finite_means(columns: Statistics) -> Statistics:
+    """What `repeat` returns, from each statistic's value at every step."""
+    rows = tf.stack(list(columns.values()), 1)
+    usable = tf.boolean_mask(rows, tf.math.is_finite(tf.reduce_sum(rows, 1)))
+    means = tf.where(tf.size(usable) > 0, tf.reduce_mean(usable, 0), rows[-1])
+    return dict(zip(columns, tf.unstack(means, len(columns)), strict=True))
+
+
 def repeat_with_noise(
     step: Callable[[tf.Tensor], Statistics],
     count: int,

@@ -30,19 +30,30 @@ def import_tensorflow() -> Any:
         return importlib.import_module("tensorflow")
 
 
-def select_device(config: DeviceConfig) -> str:
-    """Applies `gpu` and `threads`, and returns the device's name for `tf.device`."""
+def usable_cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+def select_device(config: DeviceConfig, chains: int = 1) -> str:
+    """Applies `gpu` and `threads`, and returns the device's name for `tf.device`.
+
+    The threads are divided among `chains` of operations that run side by side.
+    """
     tf = import_tensorflow()
     gpus = tf.config.list_physical_devices("GPU")
     if config.gpu is not None and config.gpu >= len(gpus):
         devices = ["-1 (the CPU)", *(f"{number} ({gpu.name})" for number, gpu in enumerate(gpus))]
         raise InputError(f"--gpu={config.gpu}: there is no such GPU. The devices are: {', '.join(devices)}.")
-    if config.threads is not None:
+    if config.threads is not None or chains > 1:
+        threads = config.threads or usable_cores()
         try:
-            tf.config.threading.set_intra_op_parallelism_threads(config.threads)
-            tf.config.threading.set_inter_op_parallelism_threads(config.threads)
+            tf.config.threading.set_inter_op_parallelism_threads(threads)
+            tf.config.threading.set_intra_op_parallelism_threads(max(1, threads // chains))
         except RuntimeError:
-            warn(f"--threads={config.threads} is ignored: TensorFlow has already started in this process.")
+            if config.threads not in (None, tf.config.threading.get_inter_op_parallelism_threads()):
+                warn(
+                    f"--threads={config.threads} is ignored: TensorFlow has already started in this process."
+                )
 
     chosen = [] if config.gpu == -1 else gpus[config.gpu or 0 :][:1]
     # Once TensorFlow has started, the first run's choice stands.
@@ -61,9 +72,9 @@ def select_device(config: DeviceConfig) -> str:
 
 
 @contextlib.contextmanager
-def use_device(config: DeviceConfig) -> Iterator[str]:
+def use_device(config: DeviceConfig, chains: int = 1) -> Iterator[str]:
     """Runs the block on the device that `select_device` chooses, and yields its name."""
-    device = select_device(config)
+    device = select_device(config, chains)
     _settle_xla_flags()
     # After each of an actor's small products, NumPy's idle threads would spin on TensorFlow's cores.
     with import_tensorflow().device(device), threadpoolctl.threadpool_limits(1, "blas"):

@@ -2,7 +2,6 @@
 
 import contextlib
 import dataclasses
-import os
 import shutil
 import statistics
 import sys
@@ -10,7 +9,7 @@ import time
 from collections.abc import Callable, Mapping
 
 from tfadv.core.config import DeviceConfig, setting
-from tfadv.core.devices import use_device
+from tfadv.core.devices import usable_cores, use_device
 from tfadv.core.errors import InputError
 from tfadv.core.logs import csv_text
 from tfadv.experiments.whole_loops import CASES, our_loop, peer_loop
@@ -55,8 +54,9 @@ def run_benchmark(config: BenchmarkConfig) -> str:
             f"--peer_python={config.peer_python} is not a program. Give a path such as peers/bin/python."
         )
     rows = []
-    with use_device(config) as device:
-        for case in config.cases or (CASES if config.peer_python else ["bandit"]):
+    cases = config.cases or (tuple(CASES) if config.peer_python else ("bandit",))
+    with use_device(config, chains=2 if "sac" in cases else 1) as device:
+        for case in cases:
             times = _time_bandit(config) if case == "bandit" else _time_whole_loop(case, config)
             _, ours, _ = next(iter(times.values()))
             for name, quartiles in times.items():
@@ -86,7 +86,9 @@ def _time_whole_loop(alg: str, config: BenchmarkConfig) -> Times:
     for library in config.peers:
         if config.peer_python and (library, alg) != ("sbx", "dqn"):
             for name, steps in ((library, 1), (f"{library}_in_rounds", Config.round_updates)):
-                loops[name] = peer_loop(config.peer_python, library, alg, steps, config.threads or _cores())
+                loops[name] = peer_loop(
+                    config.peer_python, library, alg, steps, config.threads or usable_cores()
+                )
     with contextlib.ExitStack() as stack:
         contenders = {
             (alg, name, None, CASES[alg]["batch_size"]): stack.enter_context(loop)
@@ -97,10 +99,6 @@ def _time_whole_loop(alg: str, config: BenchmarkConfig) -> Times:
     ratios = (f"{other / ours:.2f} times {name}" for name, other in zip(list(loops)[1:], others, strict=True))
     print(f"{alg}: {', '.join([f'{1e6 / ours:.0f} updates a second', *ratios])}.", file=sys.stderr)
     return times
-
-
-def _cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
 def _microseconds(contenders: Mapping[tuple, Contender], repeats: int) -> Times:

@@ -79,15 +79,19 @@ class ActorCritic(tf.Module):
     ) -> Statistics:
         """A critic step, then an actor step. `uniforms` is [2, batch, the policy's noise size]."""
         following = self._appraise(self.target_critic, batch.next_states, objective, uniforms[0])
-        critic_loss = self._critic_step(batch, self.targets(batch, objective, following.soft_value))
+        critic_loss = self.critic_step(batch, self.targets(batch, objective, following.soft_value))
         self.move_targets()
         with tf.GradientTape() as tape:
             present = self._appraise(self.critic, batch.states, objective, uniforms[1])
             loss = tf.reduce_mean(present.penalty) - tf.reduce_mean(present.lower_value) + extra_loss()
         return {"critic/loss": critic_loss, **self._actor_step(tape, loss, present)}
 
-    def shared_update(self, batch: Batch, objective: Objective, uniforms: tf.Tensor) -> Statistics:
-        """Both steps from one appraisal of the next states: 12 passes through a network in place of 16.
+    def shared_actor_step(
+        self, batch: Batch, objective: Objective, uniforms: tf.Tensor
+    ) -> tuple[Statistics, tf.Tensor]:
+        """The actor's step and the targets for `critic_step`, from one appraisal of the next states.
+
+        Together they take 12 passes through a network in place of 16, and touch no variable in common.
 
         The actor climbs the first target critic there. It also gets the states that are no step's next
         one: those where an episode terminates stand in for the unused next state, and a few more rows
@@ -102,8 +106,7 @@ class ActorCritic(tf.Module):
             appraisal = self._appraise(self.target_critic, states, objective, uniforms)
             loss = tf.reduce_mean(appraisal.penalty - appraisal.first_value)
         statistics = self._actor_step(tape, loss, appraisal)
-        targets = self.targets(batch, objective, appraisal.soft_value[:count])
-        return {"critic/loss": self._critic_step(batch, targets), **statistics}
+        return statistics, self.targets(batch, objective, appraisal.soft_value[:count])
 
     def move_targets(self, updates: int = 1) -> None:
         """Moves the target critics as far as so many updates would."""
@@ -126,7 +129,7 @@ class ActorCritic(tf.Module):
             self._policy.entropy(distribution, draws),
         )
 
-    def _critic_step(self, batch: Batch, targets: tf.Tensor) -> tf.Tensor:
+    def critic_step(self, batch: Batch, targets: tf.Tensor) -> tf.Tensor:
         with tf.GradientTape() as tape:
             errors = [tf.square(value - targets) for value in self.critic(batch.states, batch.actions)]
             loss = tf.reduce_mean(tf.add_n(errors)) / 2

@@ -19,6 +19,7 @@ _KEYS = ("critic/loss", "critic/value")
 
 class Dqn(tf.Module):
     stored = ("target", "adam")
+    compiles_itself = False
 
     def __init__(self, networks: PolicyNetworks, config: Config) -> None:
         super().__init__()

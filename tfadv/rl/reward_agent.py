@@ -29,6 +29,9 @@ _LEARNERS: dict[str, type[Dqn | Sac]] = {"dqn": Dqn, "sac": Sac}
 
 
 class Learner(Protocol):
+    # Whether `learn` calls compiled parts, to run them side by side. If not, the whole round is compiled.
+    compiles_itself: bool
+
     @property
     def optimisers(self) -> Sequence[Adam]:
         """The first takes one step in each update."""
@@ -76,7 +79,7 @@ class RewardAgent:
         self.averages = Averages()
         self.log = Log("progress", "ep/steps")
         self._greedy: Behaviour | None
-        self.play_round = compiled(self._round, config.jit)
+        self.play_round = compiled(self._round, config.jit and not self.learner.compiles_itself)
         self._refresh_actors()
 
     def restored(self) -> None:

@@ -46,7 +46,7 @@ def build_trainer(
 
     with contextlib.ExitStack() as stack:
         environments = open_environments(task, config, stack)
-        device = stack.enter_context(use_device(config))
+        device = stack.enter_context(use_device(config, chains=2 if config.actor_pass == "shared" else 1))
         from tfadv.rl.reward_agent import RewardAgent, make_networks
 
         networks = make_networks(inspected.observations, inspected.actions, config)
