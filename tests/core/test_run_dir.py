@@ -21,7 +21,7 @@ def test_new_folders_never_collide_or_leave_their_parent(tmp_path):
 
 def test_config_json_has_settings_versions_device_and_format(tmp_path):
     stored = json.loads((make_run(run_dir=tmp_path, seed=4) / "config.json").read_text())
-    assert (stored["seed"], stored["device"], stored["format_version"]) == (4, "/CPU:0", 1)
+    assert (stored["seed"], stored["device"], stored["format_version"]) == (4, "/CPU:0", 2)
     assert {"tfadv", "numpy", "tensorflow"} <= stored["versions"].keys()
 
 

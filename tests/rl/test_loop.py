@@ -19,6 +19,8 @@ STAY, RIGHT = 2, 3
 class FixedAgent:
     stored = ()
 
+    warm_started = False
+
     def __init__(self, action):
         self.action, self.seen, self.log = action, [], Log("progress", "step")
 

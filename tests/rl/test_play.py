@@ -77,7 +77,7 @@ def test_a_video_needs_no_display(untrained, tmp_path, monkeypatch):
 
 
 def test_an_export_acts_as_the_model_does_without_this_package(untrained, tmp_path):
-    rows = list(itertools.product(range(3), range(2), range(3), range(2), range(2), [5, 6]))
+    rows = np.array([*itertools.product(range(3), range(2), range(3), range(2), range(2), [5, 6])])
     runs = {
         "discrete": (
             untrained("Corridor-v0"),

@@ -125,7 +125,7 @@ def test_imitation_takes_a_factory_parts_own_columns_a_vector_and_more_updates(t
     )
     summary = imitation.train(config, Lock).summary
     assert summary["eval_return"] == 1
-    assert summary["updates"] == 3000 + (200 - 20) * 2 // 50 * (10 + 2 * 50)
+    assert summary["updates"] == 4000 + (200 - 20) * 2 // 50 * (10 + 2 * 50)
     seen, _ = lock.reset(seed=99)
     assert tfadv.load(tmp_path).act(seen) == lock.answer(seen)
 

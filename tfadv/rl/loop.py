@@ -105,8 +105,9 @@ class EpisodicLoop:
                 self._end_episode(outcome)
 
     def evaluate(self) -> Row:
-        epsilons = self._config.eval_epsilons
-        rows = self._play(epsilons if self.total_steps else (0.0, *epsilons))
+        # `bc_return` needs the warm start's greedy episodes, whatever the epsilons.
+        needed = (0.0,) if self.agent.warm_started and not self.total_steps else ()
+        rows = self._play((*needed, *self._config.eval_epsilons))
         for row in rows:
             self.evaluation_log.add({"total_steps": self.total_steps, **row})
         self.evaluated_at, self.scores = self.total_steps, evaluation.mean_returns(rows)
