@@ -42,7 +42,7 @@ class Clone:
     def __init__(self, networks: Networks, expert: Expert, config: Config) -> None:
         self.networks, self.expert = networks, expert
         self.probe = networks.policy.sibling(generator(config.seed, "probe"))
-        # The warm start's stream, so that this policy is the one that an adversarial run starts from.
+        # The warm start's stream, so that with the same --bc_steps this policy is the warm start.
         self.generator = generator(config.seed, "agent")
         self.cloned, self.log = 0, Log("progress", "ep/steps")
         self._seed = config.seed
@@ -63,19 +63,22 @@ class Clone:
         statistics, self.cloned = self._cloning.fit(self.generator, self.cloned)
         self.networks.spread_policy()
         actor = self.probe.actor()
-        errors = self._errors(lambda states: actor(states, None), "bc/train_error", "bc/heldout_error")
+        parts = {"bc/train_error": self._seen, "bc/heldout_error": self._unseen}
+        errors = self._errors(lambda states: actor(states, None), parts)
         self.log.add({"ep/steps": self.cloned, **checked(statistics, self.cloned), **errors})
 
     def constant_error(self) -> Row:
         """The held-out error of always taking the mean, or the commonest, action."""
         usual = self.expert.actions[self._seen].mean(0)
-        return self._errors(lambda states: np.tile(usual, (len(states), 1)), "", "bc/constant_error")
+        return self._errors(
+            lambda states: np.tile(usual, (len(states), 1)), {"bc/constant_error": self._unseen}
+        )
 
-    def _errors(self, predict: Callable[[np.ndarray], np.ndarray], seen_key: str, unseen_key: str) -> Row:
+    def _errors(self, predict: Callable[[np.ndarray], np.ndarray], parts: dict[str, np.ndarray]) -> Row:
         """The share of wrong choices, or the root mean square error in the actions' own units."""
         errors, actions = {}, self.networks.actions
-        for key, rows in ((seen_key, self._seen), (unseen_key, self._unseen)):
-            if key and len(rows):
+        for key, rows in parts.items():
+            if len(rows):
                 rows = rows[:: 1 + len(rows) // _MOST_SCORED_STEPS]
                 gaps = actions.decode(predict(self._states[rows])) - actions.decode(self.expert.actions[rows])
                 errors[key] = np.mean(gaps != 0) if isinstance(actions, Choices) else np.mean(gaps**2) ** 0.5
