@@ -8,6 +8,7 @@ VERSION = (HERE / "tfadv/core/version.py").read_text(encoding="utf-8").split('VE
 EXTRAS = {
     "arrow": ["pyarrow>=17"],
     "mujoco": ["gymnasium[mujoco]"],
+    "ray": ["ray>=2.50"],
     "render": ["gymnasium[classic-control]"],
     "tensorboard": ["tensorboard>=2.22"],
 }
@@ -16,7 +17,6 @@ EXTRAS["test"] = [
     "pytest>=8",
     "pytest-xdist>=3",
     "hypothesis>=6",
-    "scipy>=1.13",
     *EXTRAS["arrow"],
     *EXTRAS["tensorboard"],
     *EXTRAS["video"],
@@ -40,8 +40,11 @@ setup(
         "gymnasium>=1.1,<2",
         "h5py>=3.11",
         "matplotlib>=3.8",
+        "nltk>=3.9",
         "numpy>=2,<3",
         "pillow>=10.3",
+        "scikit-learn>=1.5",
+        "scipy>=1.13",
         "tensorflow>=2.22,<2.23",
         "tensorflow-probability[tf]>=0.25,<0.26",
         "threadpoolctl>=3.5",

@@ -9,9 +9,7 @@ from tfadv.core.devices import import_tensorflow
 from tfadv.core.errors import InputError
 from tfadv.core.run_dir import read_description, read_trained_state
 from tfadv.core.state import State, fitting_checkpoint
-
-# For each command, the module whose `restore_model(description, trainer_state)` rebuilds its model.
-_MODULES = {"mdirl": "tfadv.imitation.models", "rl": "tfadv.rl.models"}
+from tfadv.core.systems import SYSTEMS
 
 
 def load(run_dir: str | os.PathLike[str]) -> Any:
@@ -24,9 +22,10 @@ def load(run_dir: str | os.PathLike[str]) -> Any:
 
 def restore_model(description: dict[str, Any], state: State) -> Any:
     """`description` is a run's config.json, and `state` its trainer's."""
-    if description["command"] not in _MODULES:
+    if description["command"] not in SYSTEMS:
         raise InputError(
             f"This tfadv has no command {description['command']!r}, which made the run. Upgrade it."
         )
     import_tensorflow()
-    return importlib.import_module(_MODULES[description["command"]]).restore_model(description, state)
+    models = importlib.import_module(f"{SYSTEMS[description['command']].package}.models")
+    return models.restore_model(description, state)

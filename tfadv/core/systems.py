@@ -1,0 +1,31 @@
+"""The training commands. Their packages are named, not imported, so that any layer may look one up."""
+
+from typing import NamedTuple
+
+
+class Metric(NamedTuple):
+    key: str  # In summary.json.
+    higher_is_better: bool
+    curve: str | None  # The column of progress.csv that follows it through a run.
+
+
+class System(NamedTuple):
+    """`package` has `Config`, `train`, and a module `models` with `restore_model`.
+
+    A run's main metric is the first of `metrics` that its summary has.
+    """
+
+    package: str
+    metrics: tuple[Metric, ...]
+
+
+# Its curve is in evaluation.csv.
+_RETURN = Metric("eval_return", True, None)
+
+SYSTEMS = {
+    "mdirl": System(
+        "tfadv.imitation",
+        (Metric("pi/div", False, "pi/div"), _RETURN, Metric("bc/heldout_error", False, "bc/heldout_error")),
+    ),
+    "rl": System("tfadv.rl", (_RETURN,)),
+}
