@@ -52,8 +52,13 @@ def print_line(line: str) -> None:
     try:
         print(line, flush=True)
     except BrokenPipeError:
-        # The reader has gone, as after `| head`. The run is worth more than its commentary.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        # The run is worth more than its commentary.
+        discard_output()
+
+
+def discard_output() -> None:
+    """For when the reader has gone, as after `| head`."""
+    os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
 
 
 def describe(values: Mapping[str, float]) -> str:

@@ -2,12 +2,14 @@
 
 import importlib
 import os
+from collections.abc import Collection
 from pathlib import Path
 from typing import Any
 
-from tfadv.core.devices import import_tensorflow
+from tfadv.core.config import RunConfig, given_settings
+from tfadv.core.devices import import_tensorflow, use_device
 from tfadv.core.errors import InputError
-from tfadv.core.run_dir import read_description, read_trained_state
+from tfadv.core.run_dir import read_config, read_description, read_trained_state
 from tfadv.core.state import State, fitting_checkpoint
 from tfadv.core.systems import SYSTEMS
 
@@ -17,6 +19,20 @@ def load(run_dir: str | os.PathLike[str]) -> Any:
     folder = Path(run_dir).expanduser()
     description, state = read_description(folder), read_trained_state(folder)
     with fitting_checkpoint(folder):
+        return restore_model(description, state["trainer"])
+
+
+def load_for(run_dir: str, config: RunConfig, usable: Collection[str]) -> Any:
+    """The model for a command's `--load`, on the device that `config` names.
+
+    Of the other flags, only the `usable` ones have a meaning without training.
+    """
+    if unusable := sorted(given_settings(config).keys() - {"gpu", "threads", "seed", "jit", *usable}):
+        raise InputError(f"--{unusable[0]} is for training, and does not go with --load. Leave it out.")
+    folder = Path(run_dir)
+    read_config(folder, type(config))
+    description, state = read_description(folder) | {"jit": config.jit}, read_trained_state(folder)
+    with use_device(config), fitting_checkpoint(folder):
         return restore_model(description, state["trainer"])
 
 

@@ -29,6 +29,7 @@ TENSORBOARD = "tb"
 _RUN_FILES = (
     *(CONFIG, SUMMARY, CURVES, PATHS, TENSORBOARD, "checkpoint"),
     *("progress.csv", "episodes.csv", "evaluation.csv", "param.npz", "param_*.npz"),
+    *("samples.txt", "samples.csv", "samples.png", "quality.*", "temperatures.*", "predictions.jsonl"),
 )
 _PACKAGES = ("tensorflow", "tensorflow-probability", "numpy", "gymnasium", "absl-py")
 
@@ -83,6 +84,15 @@ def read_trained_state(run_dir: Path) -> State:
     if not (run_dir / SUMMARY).exists():
         warn(f"{run_dir} has not finished. This is the model at its last checkpoint.")
     return state
+
+
+def check_same_data(config: RunConfig, state: State | None, fingerprint: str) -> None:
+    """A run that stores its data's fingerprint, and not the data, must be given the same again."""
+    if state is not None and state["trainer"]["fingerprint"] != fingerprint:
+        raise InputError(
+            f"The data is not what the run in {config.run_dir} was trained on. Restore the files, "
+            "name their new place with the same flags, or start a new run."
+        )
 
 
 def open_run(config: ConfigT) -> tuple[ConfigT, State | None]:
