@@ -10,6 +10,7 @@ from typing import Any
 from tfadv import imitation
 from tfadv import rl as reinforcement
 from tfadv.cli.runner import run_command
+from tfadv.cli.sweep import sweep
 from tfadv.core.config import LoadConfig
 from tfadv.core.console import format_number, print_line
 from tfadv.core.driver import Result
@@ -73,7 +74,13 @@ def benchmark(config: BenchmarkConfig) -> None:
     write(run_benchmark(config))
 
 
-_COMMANDS: dict[str, Callable[..., None]] = {"mdirl": mdirl, "rl": rl, "play": play, "benchmark": benchmark}
+_COMMANDS: dict[str, Callable[..., int | None]] = {
+    "mdirl": mdirl,
+    "rl": rl,
+    "play": play,
+    "sweep": sweep,
+    "benchmark": benchmark,
+}
 
 
 def launch(name: str) -> int:

@@ -14,16 +14,25 @@ from tfadv.core.errors import InputError, InputWarning, Interrupted, TrainingErr
 _HELP_FLAGS = {"-h", "-help", "--help", "--helpfull", "--helpshort"}
 
 
-def run_command(command: Callable[..., None], program: str, arguments: Sequence[str]) -> int:
-    """`command`'s parameters are config dataclasses, and its docstring opens its help."""
-    classes = [parameter.annotation for parameter in inspect.signature(command).parameters.values()]
+def run_command(command: Callable[..., int | None], program: str, arguments: Sequence[str]) -> int:
+    """`command`'s parameters are config dataclasses, and its docstring opens its help.
+
+    A last, starred parameter takes the words after `--`. The command may return an exit status.
+    """
+    parameters = inspect.signature(command).parameters.values()
+    classes = [each.annotation for each in parameters if each.kind is not each.VAR_POSITIONAL]
+    takes_words = len(classes) < len(parameters)
+    end = arguments.index("--") if takes_words and "--" in arguments else len(arguments)
     if _HELP_FLAGS.intersection(arguments):
-        print(f"usage: {program} [flags]\n\n{inspect.getdoc(command)}\n\nflags:\n{flags_help(*classes)}")
+        usage = f"{program} [flags]{' -- COMMAND [its flags]' if takes_words else ''}"
+        print(f"usage: {usage}\n\n{inspect.getdoc(command)}\n\nflags:\n{flags_help(*classes)}")
         return 0
     try:
+        if takes_words and end == len(arguments):
+            raise InputError(f"Write the command after --, as in: {program} [flags] -- mdirl. See --help.")
         with warnings.catch_warnings():
             warnings.showwarning = _with_plain_input_warnings(warnings.showwarning)
-            command(*parse_flags(arguments, *classes))
+            return command(*parse_flags(arguments[:end], *classes), *arguments[end + 1 :]) or 0
     except InputError as error:
         return _fail(f"error: {error}", 2)
     except TrainingError as error:
@@ -39,7 +48,6 @@ def run_command(command: Callable[..., None], program: str, arguments: Sequence[
         return _fail(
             "Stopped without saving. --resume goes on from the last checkpoint.", 128 + signal.SIGINT
         )
-    return 0
 
 
 def _fail(message: str, status: int) -> int:
