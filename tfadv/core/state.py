@@ -51,6 +51,13 @@ def set_state(owner: Any, state: State) -> None:
         owner.restored()
 
 
+def variables_of(owner: Any) -> list[Any]:
+    """The variables in a network's state, in the order that `stored` gives them."""
+    if not hasattr(owner, "stored"):
+        return [owner]
+    return [variable for name in owner.stored for variable in variables_of(getattr(owner, name))]
+
+
 @contextlib.contextmanager
 def fitting_checkpoint(run_dir: object) -> Iterator[None]:
     """Explains a missing name or a wrong shape met while a state is put back."""
