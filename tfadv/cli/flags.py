@@ -23,20 +23,29 @@ _PLACEHOLDERS = {int: "N", float: "X", str: "TEXT", dict: "JSON"}
 
 
 def parse_flags(arguments: Sequence[str], *classes: type[Settings]) -> list[Any]:
-    """One config of each class, made from the flags that are present."""
-    values = flags.FlagValues()
+    """One config of each class, made from the flags that are present.
+
+    A class may name a list setting in `positional`. That setting has no flag, and takes the other arguments.
+    """
+    values, positional = flags.FlagValues(), _positional(classes)
     for field in _fields(classes):
         kind, is_list = value_type(field)
         define = flags.DEFINE_list if is_list else _DEFINE[kind]
-        define(field.name, None, field.metadata["description"], flag_values=values)
+        if field.name != positional:
+            define(field.name, None, field.metadata["description"], flag_values=values)
     try:
         _, *extra = values(["", *arguments])
     except flags.Error as error:
         raise InputError(f"{str(error).rstrip('.')}. See --help.") from None
-    if extra:
+    if extra and positional is None:
         raise InputError(f"{extra[0]!r} is not a flag. Write --name=value, or see --help.")
+    given = {
+        field.name: tuple(extra) if field.name == positional else _value(field, values)
+        for field in _fields(classes)
+        if field.name == positional or values[field.name].present
+    }
     return [
-        cls(**{field.name: _value(field, values) for field in _fields([cls]) if values[field.name].present})
+        cls(**{field.name: given[field.name] for field in _fields([cls]) if field.name in given})
         for cls in classes
     ]
 
@@ -46,17 +55,23 @@ def flags_help(*classes: type[Settings]) -> str:
     for field in _fields(classes):
         kind, is_list = value_type(field)
         choices, text = field.metadata["choices"], field.metadata["description"]
-        if kind is bool:
+        if field.name == _positional(classes):
+            usage = f"{field.name.upper().removesuffix('S')}..."
+        elif kind is bool:
             usage = f"--[no]{field.name}"
         else:
             placeholder = "PATH" if field.metadata["path"] else _PLACEHOLDERS[kind]
             usage = f"--{field.name}={'|'.join(choices) or placeholder}{',...' if is_list else ''}"
-        if field.default not in (None, ""):
+        if field.default not in (None, "", ()):
             text += f" Default: {shown(field.default)}."
         entries.append(
             f"  {usage}\n{textwrap.fill(text, 100, initial_indent=' ' * 6, subsequent_indent=' ' * 6)}"
         )
     return "\n".join(entries)
+
+
+def _positional(classes: Sequence[type[Settings]]) -> str | None:
+    return next((cls.positional for cls in classes if hasattr(cls, "positional")), None)
 
 
 def _fields(classes: Sequence[type[Settings]]) -> list[dataclasses.Field]:

@@ -1,0 +1,171 @@
+"""Sorts runs into groups that share their settings, and groups into sections that can be compared."""
+
+import collections
+import dataclasses
+from collections.abc import Callable, Hashable, Iterable, Sequence
+from functools import cached_property
+from typing import TypeVar
+
+from tfadv.core.errors import InputError
+from tfadv.core.systems import Metric
+from tfadv.data.runs import FINISHED, Run, Setting
+from tfadv.experiments.report import estimates, labels
+from tfadv.experiments.report.config import ReportConfig
+from tfadv.experiments.report.metrics import chosen_metric, main_metric
+
+ItemT = TypeVar("ItemT")
+KeyT = TypeVar("KeyT", bound=Hashable)
+
+
+@dataclasses.dataclass(eq=False)
+class Group:
+    """`values` are the settings that name it in its section, as text."""
+
+    number: int
+    runs: list[Run]
+    settings: dict[str, Setting]
+    values: dict[str, str]
+    metric: Metric
+
+    @cached_property
+    def left_out(self) -> dict[Run, str]:
+        """The runs that the statistics do not use, and why."""
+        reasons, seen = {}, set()
+        for run in self.runs:
+            score = run.value(self.metric.key)
+            identity = (_identity(run, labels.INCIDENTAL - {"seed"}), score)
+            if run.status != FINISHED:
+                reasons[run] = run.status
+            elif score is None or not (self.metric.key in run.summary or self._is_only_logged(run)):
+                reasons[run] = f"without {self.metric.key}"
+            elif identity in seen:
+                reasons[run] = "duplicate"
+            else:
+                seen.add(identity)
+        return reasons
+
+    @cached_property
+    def counted(self) -> list[Run]:
+        return [run for run in self.runs if run not in self.left_out]
+
+    @cached_property
+    def scores(self) -> list[float]:
+        return [score for run in self.counted if (score := run.value(self.metric.key)) is not None]
+
+    @cached_property
+    def mean(self) -> estimates.Estimate | None:
+        return estimates.mean(self.scores) if self.scores else None
+
+    @cached_property
+    def interquartile_mean(self) -> estimates.Estimate | None:
+        return estimates.interquartile_mean(self.scores) if self.scores else None
+
+    @cached_property
+    def lengths(self) -> list[int]:
+        return sorted({run.length for run in self.counted if run.length is not None})
+
+    @cached_property
+    def mean_returns(self) -> dict[float, estimates.Estimate]:
+        """The final return, at each epsilon that all of the runs were evaluated at."""
+        tables = [run.returns_by_epsilon for run in self.counted]
+        shared = set.intersection(*map(set, tables)) if tables else set()
+        return {epsilon: estimates.mean([table[epsilon] for table in tables]) for epsilon in sorted(shared)}
+
+    @cached_property
+    def notes(self) -> list[str]:
+        reasons = collections.Counter(self.left_out.values())
+        notes = [f"{count} {reason} left out" for reason, count in reasons.items()]
+        if len(self.lengths) > 1:
+            notes.append("lengths differ")
+        if len({run.settings.get("seed") for run in self.counted}) < len(self.counted):
+            notes.append("a seed repeats")
+        if 0 < len(self.scores) < estimates.FEWEST_FOR_INTERVAL:
+            notes.append("too few runs for an interval")
+        elif len(set(self.scores)) == 1:
+            notes.append("all values equal")
+        uncharted = sum(run.curve(self.metric.key) is None for run in self.counted)
+        if 0 < uncharted < len(self.counted):
+            notes.append(f"{uncharted} with no curve")
+        if any(len(run.returns_by_epsilon) > len(self.mean_returns) for run in self.counted):
+            notes.append("epsilons differ")
+        if damaged := sum(bool(run.problems) for run in self.counted):
+            notes.append(f"{damaged} with a damaged log")
+        return notes
+
+    def beats(self, other: "Group") -> float | None:
+        """The probability that one of its runs is better than one of the other's."""
+        if other is self or not (self.scores and other.scores):
+            return None
+        higher, lower = (self, other) if self.metric.higher_is_better else (other, self)
+        return estimates.probability_above(higher.scores, lower.scores)
+
+    def _is_only_logged(self, run: Run) -> bool:
+        """A validation curve's last point must not stand in for a test score that a summary lacks."""
+        return run.curve_key(self.metric.key) == self.metric.key
+
+
+@dataclasses.dataclass(frozen=True)
+class Section:
+    """The groups of one command, task and metric."""
+
+    command: str
+    task: dict[str, Setting]
+    metric: Metric
+    groups: list[Group]
+
+    @property
+    def names(self) -> list[str]:
+        """The settings that tell its groups apart."""
+        return list(self.groups[0].values)
+
+
+def sections_of(runs: Sequence[Run], config: ReportConfig) -> list[Section]:
+    """A run is in none if its settings cannot be read, or if no metric is known for it."""
+    runs = [run for run in runs if run.command is not None]
+    known = {name for run in runs for name in run.settings}
+    if unknown := [name for name in config.ignore if name not in known]:
+        raise InputError(f"--ignore={unknown[0]} is not a setting. Choose from {', '.join(sorted(known))}.")
+    ignored = labels.INCIDENTAL | set(config.ignore)
+    chosen = None if config.metric is None else chosen_metric(config.metric, config.better, runs)
+
+    def task_of(run: Run) -> tuple[str, tuple[tuple[str, Setting], ...]]:
+        names = (name for name in labels.TASK if name not in ignored and run.settings.get(name) is not None)
+        return str(run.command), tuple((name, run.settings[name]) for name in names)
+
+    sections: list[Section] = []
+    for (command, task), peers in sorted(sorted_into(runs, task_of).items(), key=lambda item: str(item[0])):
+        by_metric = collections.defaultdict(list)
+        for alike in sorted_into(peers, lambda run: _identity(run, ignored)).values():
+            if metric := chosen or main_metric(alike, peers):
+                by_metric[metric].append(alike)
+        for metric, members in by_metric.items():
+            first = 1 + sum(len(section.groups) for section in sections)
+            sections.append(Section(command, dict(task), metric, _groups(members, metric, ignored, first)))
+    return sections
+
+
+def sorted_into(items: Iterable[ItemT], key: Callable[[ItemT], KeyT]) -> dict[KeyT, list[ItemT]]:
+    piles = collections.defaultdict(list)
+    for item in items:
+        piles[key(item)].append(item)
+    return dict(piles)
+
+
+def _groups(members: list[list[Run]], metric: Metric, ignored: set[str], first_number: int) -> list[Group]:
+    groups = []
+    for runs in members:
+        runs.sort(key=lambda run: labels.natural_order(run.settings.get("seed")))
+        settings = {name: value for name, value in runs[0].settings.items() if name not in ignored}
+        groups.append(Group(0, runs, settings, {}, metric))
+    names = labels.telling_apart([group.settings for group in groups])
+    # The first setting changes fastest, so that rival algorithms stand side by side.
+    order = [*names[1:], *names[:1]]
+    groups.sort(key=lambda group: [labels.natural_order(group.settings.get(name)) for name in order])
+    texts = {name: labels.short_values([group.settings.get(name) for group in groups]) for name in names}
+    for place, group in enumerate(groups):
+        group.number, group.values = first_number + place, {name: texts[name][place] for name in names}
+    return groups
+
+
+def _identity(run: Run, ignored: set[str]) -> frozenset[tuple[str, Setting]]:
+    return frozenset(item for item in run.settings.items() if item[0] not in ignored and item[1] is not None)

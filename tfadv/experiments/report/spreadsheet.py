@@ -1,0 +1,64 @@
+"""report.csv: a row for each group, at full precision."""
+
+from collections.abc import Sequence
+
+from tfadv.core.logs import csv_text
+from tfadv.data.runs import Setting
+from tfadv.experiments.report import estimates, labels
+from tfadv.experiments.report.document import printable
+from tfadv.experiments.report.groups import Group, Section
+
+
+def as_csv(sections: Sequence[Section]) -> str:
+    pairs = [(section, group) for section in sections for group in section.groups]
+    names = [name for section in sections for name in (*section.task, *section.names)]
+    if any(group.settings.get("tag") for _, group in pairs):
+        names.append("tag")
+    parts: list[list[dict[str, Setting]]] = [
+        [{"group": group.number, "command": section.command} for section, group in pairs],
+        [{name: group.settings.get(name) for name in names} for _, group in pairs],
+        [_statistics(group) for _, group in pairs],
+        [_returns(group) for _, group in pairs],
+        [{f"beats_{o.number}": group.beats(o) for o in section.groups} for section, group in pairs],
+    ]
+    columns = [(rows, key) for rows in parts for key in dict.fromkeys(key for row in rows for key in row)]
+    own = parts[0][0].keys() | parts[2][0].keys()
+    header = [f"config/{key}" if rows is parts[1] and key in own else key for rows, key in columns]
+    body = ([rows[place].get(key) for rows, key in columns] for place in range(len(pairs)))
+    return csv_text([_inert(cell) for cell in row] for row in (header, *body))
+
+
+def _statistics(group: Group) -> dict[str, Setting]:
+    return {
+        "label": labels.label(group.values),
+        "metric": group.metric.key,
+        "better": "higher" if group.metric.higher_is_better else "lower",
+        "runs": len(group.counted),
+        "left_out": len(group.left_out),
+        "min_length": min(group.lengths, default=None),
+        "max_length": max(group.lengths, default=None),
+        **_with_interval("mean", group.mean),
+        **_with_interval("iqm", group.interquartile_mean),
+        "min": min(group.scores, default=None),
+        "max": max(group.scores, default=None),
+        "notes": "; ".join(group.notes),
+    }
+
+
+def _returns(group: Group) -> dict[str, Setting]:
+    row: dict[str, Setting] = {}
+    for epsilon, estimate in group.mean_returns.items():
+        row |= _with_interval(f"return_eps_{epsilon:g}", estimate)
+    return row
+
+
+def _with_interval(name: str, estimate: estimates.Estimate | None) -> dict[str, Setting]:
+    return dict(zip((name, f"{name}_low", f"{name}_high"), estimate or (None,) * 3, strict=True))
+
+
+def _inert(cell: Setting) -> Setting:
+    """A spreadsheet would run text that starts like a formula, unless an apostrophe comes first."""
+    if not isinstance(cell, str):
+        return cell
+    text = printable(cell)
+    return f"'{text}" if text.lstrip().startswith(("=", "+", "-", "@")) else text
