@@ -9,7 +9,6 @@ import os
 import sys
 from collections.abc import Callable
 
-from tfadv.cli.report import report
 from tfadv.cli.runner import run_command
 from tfadv.core.systems import SYSTEMS
 from tfadv.core.version import VERSION
