@@ -18,6 +18,20 @@ def compiled(function: Callable[..., Any], jit: bool) -> Any:
     return tf.function(function, jit_compile=jit, autograph=False)
 
 
+def for_any_variables(function: Callable[..., Any], scratch: Sequence[tf.Variable]) -> Any:
+    """Compiles `function`, which works on `scratch`, to take any variables like those as a first argument."""
+
+    def call(variables: Sequence[tf.Variable], *arguments: Any) -> Any:
+        for own, given in zip(scratch, variables, strict=True):
+            own.assign(given)
+        result = function(*arguments)
+        for own, given in zip(scratch, variables, strict=True):
+            given.assign(own)
+        return result
+
+    return compiled(call, jit=True)
+
+
 def compile_ahead(function: Any, *example_arguments: Any) -> None:
     """Compiles now, so that the cost is not taken for training time, and leaves all state as it was."""
     variables = function.get_concrete_function(*example_arguments).variables

@@ -1,12 +1,16 @@
 """MD-AIRL and RAIRL on the bandit. A whole round is one compiled call."""
 
+import dataclasses
+import functools
+import json
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import tensorflow as tf
 
 from tfadv.core.adam import Adam, flat_gradient, update_counts
-from tfadv.core.compiling import Statistics, compile_ahead, compiled, repeat_with_noise
+from tfadv.core.compiling import Statistics, compile_ahead, compiled, for_any_variables, repeat_with_noise
 from tfadv.core.curves import Panel, panel_of
 from tfadv.core.files import replacing
 from tfadv.core.logs import Averages, Log, Row, checked
@@ -58,8 +62,14 @@ class BanditAgent(tf.Module):
         self.alpha = AlphaSchedule(config)
         self.averages = Averages()
         self.log = Log("progress", "ep/steps")
-        self.play_round = compiled(self._round, config.jit)
         self._run_dir: Path | None = None
+
+    @functools.cached_property
+    def play_round(self) -> Any:
+        if not self._config.jit:
+            return compiled(self._round, jit=False)
+        settings = dataclasses.asdict(self._config) | {"seed": 0, "run_dir": None}
+        return compiled(functools.partial(_shared_round(json.dumps(settings)), self.variables), jit=False)
 
     def start(self, run_dir: Path) -> None:
         self._run_dir = run_dir
@@ -164,6 +174,13 @@ class BanditAgent(tf.Module):
         arrays = {f"d_{index}": logits.numpy() for index, logits in enumerate(self.discriminator.parameters)}
         with replacing(self._run_dir / name) as file:
             np.savez(file, pi_0=self.logits.numpy(), piE_0=self.bandit.expert_logits.numpy(), **arrays)
+
+
+@functools.lru_cache(maxsize=1)
+def _shared_round(settings: str) -> Any:
+    """The seeds of one setting compile once between them: compiling takes longer than a short run."""
+    spare = BanditAgent(Config(**json.loads(settings)))
+    return for_any_variables(spare._round, spare.variables)
 
 
 def pull_arms(logits: np.ndarray, count: int, dice: np.random.Generator | None) -> np.ndarray:
