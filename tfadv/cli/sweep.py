@@ -2,6 +2,7 @@
 
 import dataclasses
 import itertools
+import json
 import math
 import re
 import signal
@@ -47,14 +48,13 @@ def sweep(config: SweepConfig, *words: str) -> int:
 
 
 def grid_configs(words: Sequence[str], seeds: Sequence[int] | None) -> list[RunConfig]:
-    """`words` are a command and its flags. The last flag varies fastest, and the seed slowest."""
+    """`words` are a command and its flags. The seed varies fastest, and then the last flag."""
     command, *flags = words or [""]
     config_class = system_of(command).Config
     axes = _axes(flags, config_class)
     if seeds is not None and "seed" in axes:
         raise InputError("Both --seeds and --seed are given. Leave --seed out.")
-    # One seed of every setting comes first, so that a sweep that is cut short can still be compared.
-    axes = {"seed": [str(seed) for seed in seeds or [0]], **axes}
+    axes["seed"] = axes.pop("seed", [str(seed) for seed in seeds or [0]])
     for name in ("gpu", "threads"):
         if len(axes.get(name, ())) > 1:
             raise InputError(f"--{name} cannot be swept: a worker keeps it for all its runs. Give one value.")
@@ -66,9 +66,7 @@ def grid_configs(words: Sequence[str], seeds: Sequence[int] | None) -> list[RunC
         for point in points
     ]
     for name, values in axes.items():
-        distinct: list[object] = []
-        distinct += (value for each in configs if (value := getattr(each, name)) not in distinct)
-        if len(distinct) < len(values):
+        if len({json.dumps(getattr(each, name), sort_keys=True) for each in configs}) < len(values):
             flag = "seeds" if name == "seed" and seeds else name
             raise InputError(f"--{flag} has the same value twice, among {', '.join(values)}. Give each once.")
     return configs

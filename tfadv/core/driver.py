@@ -70,7 +70,7 @@ def drive(trainer: Trainer, config: RunConfig, state: State | None, name: str, d
         # The trainer has its own copy now, and a replay should not take its memory twice.
         state.clear()
     try:
-        with _deferred_signals() as signals, layout.claim_run_dir(config, name, device) as run_dir:
+        with deferred_signals() as signals, layout.claim_run_dir(config, name, device) as run_dir:
             return driver.run(run_dir, signals)
     except OSError as error:
         raise TrainingError(
@@ -142,7 +142,7 @@ class _Driver:
 
 
 @contextlib.contextmanager
-def _deferred_signals() -> Iterator[list[int]]:
+def deferred_signals() -> Iterator[list[int]]:
     """Collects Ctrl-C and SIGTERM until the state can be saved. A second Ctrl-C does not wait."""
     received: list[int] = []
     first_at = 0.0

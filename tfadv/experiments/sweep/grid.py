@@ -29,6 +29,11 @@ class Point(NamedTuple):
         return as_json(given_settings(self.config))
 
     @property
+    def setting(self) -> str:
+        """The same for points that differ only in their seed."""
+        return json.dumps(self.request | {"seed": None})
+
+    @property
     def inputs(self) -> dict[str, str]:
         """Where the file or folder of each input setting is."""
         paths = {name: getattr(self.config, name) for name in input_settings(self.config)}

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 from tfadv.core.config import RunConfig
 from tfadv.core.console import format_number, print_line
-from tfadv.core.driver import _deferred_signals
+from tfadv.core.driver import deferred_signals
 from tfadv.core.errors import warn
 from tfadv.core.run_dir import SUMMARY
 from tfadv.core.systems import SYSTEMS
@@ -69,7 +69,7 @@ def _run_jobs(config: SweepConfig, plan: Plan, jobs: list[Job], outcomes: dict[P
             pool = stack.enter_context(cluster_pool(config, points[0].config))
         stack.enter_context(plan.claimed())
         # After connecting, since Ray sets a SIGTERM handler of its own.
-        signals = stack.enter_context(_deferred_signals())
+        signals = stack.enter_context(deferred_signals())
         print_line(f"Runs to do: {len(points)} of {len(jobs)}, in {plan.folder}\n{pool.description}")
         ended = stack.enter_context(contextlib.closing(run_points(plan, points, pool, lambda: bool(signals))))
         for number, (point, outcome) in enumerate(ended, 1):

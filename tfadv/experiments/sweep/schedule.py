@@ -6,6 +6,7 @@ from collections.abc import Callable, Generator, Iterator, Sequence
 from typing import NamedTuple, Protocol
 
 from tfadv.core.errors import InputError, warn
+from tfadv.experiments.sweep.backlog import Backlog
 from tfadv.experiments.sweep.grid import Point
 from tfadv.experiments.sweep.outcome import Outcome
 from tfadv.experiments.sweep.plan import Job, Plan
@@ -40,7 +41,7 @@ def run_points(
     plan: Plan, points: Sequence[Point], pool: Pool, stopping: Callable[[], bool]
 ) -> Generator[tuple[Point, Outcome], None, None]:
     """Yields each run as it ends for good. Once `stopping`, that is only those that have started."""
-    waiting = collections.deque(points)
+    waiting = Backlog(points)
     attempts: collections.Counter[str] = collections.Counter()
     workers: dict[int, Worker] = {}
     running: dict[int, Point] = {}
@@ -57,12 +58,12 @@ def run_points(
             yield point, Outcome("stopped")
         elif attempts[point.folder.name] < ATTEMPTS:
             warn(f"{point.folder.name}: {outcome.message} It will go on from its last checkpoint.")
-            waiting.appendleft(point)
+            waiting.add(point)
         else:
             yield point, Outcome("failed", f"{outcome.message} It was tried {ATTEMPTS} times.")
 
     def dispatch(place: int) -> Iterator[tuple[Point, Outcome]]:
-        point = waiting.popleft()
+        point = waiting.take(place)
         attempts[point.folder.name] += 1
         try:
             workers[place].start(plan.job(point))

@@ -24,7 +24,8 @@ def serve() -> None:
     discard_output()
     requests: queue.SimpleQueue[bytes | None] = queue.SimpleQueue()
     threading.Thread(target=_listen, args=[requests], daemon=True).start()
-    import_tensorflow()
+    # Each run traces its own functions, which TensorFlow would take for a mistake.
+    import_tensorflow().get_logger().addFilter(lambda record: "retracing" not in record.getMessage())
     # The collector need not walk through TensorFlow's million objects again.
     gc.freeze()
     with contextlib.suppress(BrokenPipeError), open(replies, "w", buffering=1) as sweep:
