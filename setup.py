@@ -8,7 +8,7 @@ VERSION = (HERE / "tfadv/core/version.py").read_text(encoding="utf-8").split('VE
 EXTRAS = {
     "arrow": ["pyarrow>=17"],
     "mujoco": ["gymnasium[mujoco]"],
-    "ray": ["ray>=2.50"],
+    "ray": ["ray>=2.61,<3"],
     "render": ["gymnasium[classic-control]"],
     "tensorboard": ["tensorboard>=2.22"],
 }
@@ -18,6 +18,7 @@ EXTRAS["test"] = [
     "pytest-xdist>=3",
     "hypothesis>=6",
     *EXTRAS["arrow"],
+    *EXTRAS["ray"],
     *EXTRAS["tensorboard"],
     *EXTRAS["video"],
 ]
