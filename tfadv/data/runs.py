@@ -22,7 +22,7 @@ FINISHED, UNFINISHED, DAMAGED = "finished", "unfinished", "damaged"
 
 Setting = bool | int | float | str | None
 
-_NOT_SETTINGS = ("format_version", "command", "device", "versions", "run_dir", "resume")
+_NOT_SETTINGS = ("format_version", "command", "device", "versions", "run_dir", "expr_dir", "resume")
 _GREEDY_RETURN = "eval_return"
 _EPSILON_RETURN = "eval_return_eps_"
 

@@ -12,11 +12,11 @@ class ReportConfig(Settings):
     positional: ClassVar[str] = "dirs"
 
     dirs: tuple[str, ...] = setting((), "Runs, or folders that hold runs at any depth.", path=True)
-    metric: str | None = setting(
-        None, "A key of summary.json, or a column of progress.csv. Default: each system's main one."
+    metric: tuple[str, ...] = setting(
+        (), "Keys of summary.json, or columns of progress.csv. Default: each system's main one."
     )
-    better: str | None = setting(
-        None, "Which way --metric improves. Default: as its name suggests.", choices=("higher", "lower")
+    better: tuple[str, ...] = setting(
+        (), "Which way each --metric improves. Default: as its name suggests.", choices=("higher", "lower")
     )
     ignore: tuple[str, ...] = setting(
         (), "Settings that do not set runs apart, such as a tag or a file that changes with the seed."
@@ -27,5 +27,5 @@ class ReportConfig(Settings):
         if not self.dirs or "" in self.dirs:
             raise InputError("Name a folder that holds runs, as in: python -m launch.report expr")
         super().__post_init__()
-        if self.better is not None and self.metric is None:
-            raise InputError("--better goes with --metric. Name the metric, or leave --better out.")
+        if self.better and len(self.better) != len(self.metric):
+            raise InputError("--better takes one word for each --metric. Give as many, or leave it out.")

@@ -29,6 +29,7 @@ _STYLE = {
     "axes.titlesize": 9,
     "axes.spines.top": False,
     "axes.spines.right": False,
+    "figure.constrained_layout.h_pad": 0.08,
     "legend.frameon": False,
     # A tag such as $x$ is not mathematics.
     "text.parse_math": False,

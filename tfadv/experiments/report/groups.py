@@ -1,9 +1,9 @@
-"""Sorts runs into groups that share their settings, and groups into sections that can be compared."""
+"""Sorts runs into groups that share their settings, and groups into studies that can be compared."""
 
 import collections
 import dataclasses
 from collections.abc import Callable, Hashable, Iterable, Sequence
-from functools import cached_property
+from functools import cached_property, partial
 from typing import TypeVar
 
 from tfadv.core.errors import InputError
@@ -11,7 +11,7 @@ from tfadv.core.systems import Metric
 from tfadv.data.runs import FINISHED, Run, Setting
 from tfadv.experiments.report import estimates, labels
 from tfadv.experiments.report.config import ReportConfig
-from tfadv.experiments.report.metrics import chosen_metric, main_metric
+from tfadv.experiments.report.metrics import chosen_metrics, main_metric
 
 ItemT = TypeVar("ItemT")
 KeyT = TypeVar("KeyT", bound=Hashable)
@@ -19,7 +19,7 @@ KeyT = TypeVar("KeyT", bound=Hashable)
 
 @dataclasses.dataclass(eq=False)
 class Group:
-    """`values` are the settings that name it in its section, as text."""
+    """`values` are the settings that name it in its study, as text."""
 
     number: int
     runs: list[Run]
@@ -33,7 +33,7 @@ class Group:
         reasons, seen = {}, set()
         for run in self.runs:
             score = run.value(self.metric.key)
-            identity = (_identity(run, labels.INCIDENTAL - {"seed"}), score)
+            identity = (_identity(run, labels.INCIDENTAL), score)
             if run.status != FINISHED:
                 reasons[run] = run.status
             elif score is None or not (self.metric.key in run.summary or self._is_only_logged(run)):
@@ -72,13 +72,19 @@ class Group:
         return {epsilon: estimates.mean([table[epsilon] for table in tables]) for epsilon in sorted(shared)}
 
     @cached_property
-    def notes(self) -> list[str]:
+    def caveats(self) -> list[str]:
+        """The notes that bear on which runs the mean stands for."""
         reasons = collections.Counter(self.left_out.values())
         notes = [f"{count} {reason} left out" for reason, count in reasons.items()]
         if len(self.lengths) > 1:
             notes.append("lengths differ")
         if len({run.settings.get("seed") for run in self.counted}) < len(self.counted):
             notes.append("a seed repeats")
+        return notes
+
+    @cached_property
+    def notes(self) -> list[str]:
+        notes = self.caveats.copy()
         if 0 < len(self.scores) < estimates.FEWEST_FOR_INTERVAL:
             notes.append("too few runs for an interval")
         elif len(set(self.scores)) == 1:
@@ -106,10 +112,8 @@ class Group:
 
 @dataclasses.dataclass(frozen=True)
 class Section:
-    """The groups of one command, task and metric."""
+    """A study's groups, judged by one metric."""
 
-    command: str
-    task: dict[str, Setting]
     metric: Metric
     groups: list[Group]
 
@@ -119,29 +123,40 @@ class Section:
         return list(self.groups[0].values)
 
 
-def sections_of(runs: Sequence[Run], config: ReportConfig) -> list[Section]:
+@dataclasses.dataclass(frozen=True)
+class Study:
+    """The runs of one command on one task. Its sections have the same groups, in the same order."""
+
+    command: str
+    task: dict[str, Setting]
+    sections: list[Section]
+
+
+def studies_of(runs: Sequence[Run], config: ReportConfig) -> list[Study]:
     """A run is in none if its settings cannot be read, or if no metric is known for it."""
     runs = [run for run in runs if run.command is not None]
     known = {name for run in runs for name in run.settings}
     if unknown := [name for name in config.ignore if name not in known]:
         raise InputError(f"--ignore={unknown[0]} is not a setting. Choose from {', '.join(sorted(known))}.")
-    ignored = labels.INCIDENTAL | set(config.ignore)
-    chosen = None if config.metric is None else chosen_metric(config.metric, config.better, runs)
+    chosen = chosen_metrics(config, runs)
 
     def task_of(run: Run) -> tuple[str, tuple[tuple[str, Setting], ...]]:
-        names = (name for name in labels.TASK if name not in ignored and run.settings.get(name) is not None)
+        names = (n for n in labels.TASK if n not in config.ignore and run.settings.get(n) is not None)
         return str(run.command), tuple((name, run.settings[name]) for name in names)
 
-    sections: list[Section] = []
+    studies, first_number = [], 1
     for (command, task), peers in sorted(sorted_into(runs, task_of).items(), key=lambda item: str(item[0])):
-        by_metric = collections.defaultdict(list)
-        for alike in sorted_into(peers, lambda run: _identity(run, ignored)).values():
-            if metric := chosen or main_metric(alike, peers):
-                by_metric[metric].append(alike)
-        for metric, members in by_metric.items():
-            first = 1 + sum(len(section.groups) for section in sections)
-            sections.append(Section(command, dict(task), metric, _groups(members, metric, ignored, first)))
-    return sections
+        ignored = _ignored_settings(peers, config.ignore)
+        # A metric of another system would only add empty tables.
+        measured = [m for m in chosen if any(run.value(m.key) is not None for run in peers)] or chosen[:1]
+        by_metrics = collections.defaultdict(list)
+        for alike in sorted_into(peers, partial(_identity, ignored=ignored)).values():
+            by_metrics[tuple(measured or filter(None, [main_metric(alike, peers)]))].append(alike)
+        for metrics, members in by_metrics.items():
+            if sections := [Section(m, _groups(members, m, ignored, first_number)) for m in metrics]:
+                studies.append(Study(command, dict(task), sections))
+                first_number += len(members)
+    return studies
 
 
 def sorted_into(items: Iterable[ItemT], key: Callable[[ItemT], KeyT]) -> dict[KeyT, list[ItemT]]:
@@ -165,6 +180,13 @@ def _groups(members: list[list[Run]], metric: Metric, ignored: set[str], first_n
     for place, group in enumerate(groups):
         group.number, group.values = first_number + place, {name: texts[name][place] for name in names}
     return groups
+
+
+def _ignored_settings(runs: Sequence[Run], asked: Sequence[str]) -> set[str]:
+    """An incidental setting counts after all if a seed was run with two values of it, as to time them."""
+    repeats = sorted_into(runs, partial(_identity, ignored=labels.INCIDENTAL)).values()
+    varied = {name for alike in repeats for name in labels.differing([run.settings for run in alike])}
+    return (labels.INCIDENTAL - varied) | {"seed", *asked}
 
 
 def _identity(run: Run, ignored: set[str]) -> frozenset[tuple[str, Setting]]:

@@ -5,19 +5,20 @@ import re
 from collections.abc import Mapping, Sequence
 
 from tfadv.core.config import shown
+from tfadv.core.systems import Metric
 from tfadv.data.runs import Setting
 
 Settings = Mapping[str, Setting]
 
 # Not every setting that a resumed run may change: a data file may move, but another one is another result.
 INCIDENTAL = {
-    *("seed", "expr_dir", "gpu", "threads", "jit", "log_formats", "render"),
+    *("gpu", "threads", "jit", "log_formats", "render"),
     *("checkpoint_intvl", "record_intvl", "save_intvl", "eval_intvl", "eval_episodes", "eval_epsilons"),
 }
 TASK = ("env_id", "task")
 
 # Other defaults follow from these. Among the rest, a config declares a cause before its effects.
-_CAUSES = ("alg", "preset", "tag", "demos", "reward_from", "train_file")
+_CAUSES = ("alg", "preset", "tag", "demos", "reward_from", "train_file", "reg_type", "num_action")
 
 
 def differing(groups: Sequence[Settings]) -> list[str]:
@@ -51,6 +52,10 @@ def text_of(value: Setting) -> str:
 
 def label(values: Mapping[str, str]) -> str:
     return ", ".join(f"{name}={value}" for name, value in values.items())
+
+
+def direction(metric: Metric) -> str:
+    return "higher" if metric.higher_is_better else "lower"
 
 
 def natural_order(value: Setting) -> tuple:

@@ -26,7 +26,7 @@ _HEAD = """<!DOCTYPE html>
 body { font: 15px/1.5 system-ui, sans-serif; color: #1d232a; background: #fff;
   max-width: 76rem; margin: 2rem auto; padding: 0 1.25rem; overflow-wrap: break-word; }
 h2 { margin-top: 2.5rem; padding-bottom: .25rem; border-bottom: 2px solid #1d232a; }
-h3 { margin: 1.75rem 0 .25rem; }
+h3, h4 { margin: 1.75rem 0 .25rem; }
 p { max-width: 52rem; margin: .5rem 0; color: #414b56; }
 img { max-width: 100%; }
 details { margin: .75rem 0; }

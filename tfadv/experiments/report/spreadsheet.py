@@ -1,4 +1,4 @@
-"""report.csv: a row for each group, at full precision."""
+"""report.csv: a row for each group and metric, at full precision."""
 
 from collections.abc import Sequence
 
@@ -6,33 +6,34 @@ from tfadv.core.logs import csv_text
 from tfadv.data.runs import Setting
 from tfadv.experiments.report import estimates, labels
 from tfadv.experiments.report.document import printable
-from tfadv.experiments.report.groups import Group, Section
+from tfadv.experiments.report.groups import Group, Study
 
 
-def as_csv(sections: Sequence[Section]) -> str:
-    pairs = [(section, group) for section in sections for group in section.groups]
-    names = [name for section in sections for name in (*section.task, *section.names)]
-    if any(group.settings.get("tag") for _, group in pairs):
+def as_csv(studies: Sequence[Study]) -> str:
+    places = [(study, each, group) for study in studies for each in study.sections for group in each.groups]
+    groups = [group for _, _, group in places]
+    names = [name for study in studies for name in (*study.task, *study.sections[0].names)]
+    if any(group.settings.get("tag") for group in groups):
         names.append("tag")
     parts: list[list[dict[str, Setting]]] = [
-        [{"group": group.number, "command": section.command} for section, group in pairs],
-        [{name: group.settings.get(name) for name in names} for _, group in pairs],
-        [_statistics(group) for _, group in pairs],
-        [_returns(group) for _, group in pairs],
-        [{f"beats_{o.number}": group.beats(o) for o in section.groups} for section, group in pairs],
+        [{"group": group.number, "command": study.command} for study, _, group in places],
+        [{name: group.settings.get(name) for name in names} for group in groups],
+        list(map(_statistics, groups)),
+        list(map(_returns, groups)),
+        [{f"beats_{o.number}": group.beats(o) for o in section.groups} for _, section, group in places],
     ]
     columns = [(rows, key) for rows in parts for key in dict.fromkeys(key for row in rows for key in row)]
     own = parts[0][0].keys() | parts[2][0].keys()
     header = [f"config/{key}" if rows is parts[1] and key in own else key for rows, key in columns]
-    body = ([rows[place].get(key) for rows, key in columns] for place in range(len(pairs)))
-    return csv_text([_inert(cell) for cell in row] for row in (header, *body))
+    body = [[rows[place].get(key) for rows, key in columns] for place in range(len(groups))]
+    return csv_text([list(map(_inert, header)), *(list(map(_inert, row)) for row in body)])
 
 
 def _statistics(group: Group) -> dict[str, Setting]:
     return {
         "label": labels.label(group.values),
         "metric": group.metric.key,
-        "better": "higher" if group.metric.higher_is_better else "lower",
+        "better": labels.direction(group.metric),
         "runs": len(group.counted),
         "left_out": len(group.left_out),
         "min_length": min(group.lengths, default=None),

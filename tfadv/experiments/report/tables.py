@@ -1,11 +1,26 @@
-"""The tables of a section."""
+"""The tables of a study and its sections."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 
 from tfadv.data.runs import Run
 from tfadv.experiments.report import estimates, labels
 from tfadv.experiments.report.document import Cell, Table
-from tfadv.experiments.report.groups import Group, Section
+from tfadv.experiments.report.groups import Group, Section, Study
+
+COUNTED = "counted"
+
+
+def means(study: Study) -> Table:
+    """A column for each metric."""
+
+    def cells(groups: Sequence[Group]) -> dict[str, Cell]:
+        return {
+            "runs": _number(len({run for group in groups for run in group.counted})),
+            **{group.metric.key: _with_interval(group.mean) for group in groups},
+            "notes": Cell("; ".join(dict.fromkeys(note for group in groups for note in group.caveats))),
+        }
+
+    return _by_group(study.sections[0], map(cells, _across_metrics(study)))
 
 
 def results(section: Section) -> Table:
@@ -52,12 +67,8 @@ def one_change(section: Section) -> Table:
 
 def returns(section: Section) -> Table:
     epsilons = sorted({epsilon for group in section.groups for epsilon in group.mean_returns})
-
-    def cell(estimate: estimates.Estimate | None) -> Cell:
-        return Cell(f"{_number(estimate and estimate.value).text} {_interval(estimate).text}".strip(), True)
-
     rows = (
-        {f"epsilon={epsilon:g}": cell(group.mean_returns.get(epsilon)) for epsilon in epsilons}
+        {f"epsilon={epsilon:g}": _with_interval(group.mean_returns.get(epsilon)) for epsilon in epsilons}
         for group in section.groups
     )
     return _by_group(section, rows)
@@ -71,20 +82,30 @@ def implied_settings(section: Section) -> Table | None:
     return _by_group(section, rows) if names else None
 
 
-def runs(section: Section, names: Mapping[Run, str]) -> Table:
+def runs(study: Study, names: Mapping[Run, str]) -> Table:
+    keys = [section.metric.key for section in study.sections]
     rows = [
         [
-            _number(group.number),
+            Cell(str(groups[0].number), True),
             Cell(names[run]),
             Cell(labels.text_of(run.settings.get("seed")), True),
             _number(run.length),
-            _number(run.value(section.metric.key)),
-            Cell(group.left_out.get(run, "counted")),
+            *(_number(run.value(key)) for key in keys),
+            Cell(status(run, groups)),
         ]
-        for group in section.groups
-        for run in group.runs
+        for groups in _across_metrics(study)
+        for run in groups[0].runs
     ]
-    return Table(["#", "run", "seed", "steps", f"last {section.metric.key}", "status"], rows)
+    return Table(["#", "run", "seed", "steps", *keys, "status"], rows)
+
+
+def status(run: Run, groups: Iterable[Group]) -> str:
+    """`groups` are the run's, one for each metric."""
+    return "; ".join(dict.fromkeys(g.left_out[run] for g in groups if run in g.left_out)) or COUNTED
+
+
+def _across_metrics(study: Study) -> Iterable[Sequence[Group]]:
+    return zip(*(section.groups for section in study.sections), strict=True)
 
 
 def _by_group(section: Section, rows: Iterable[dict[str, Cell]]) -> Table:
@@ -111,6 +132,10 @@ def _chance(group: Group, rival: Group) -> Cell:
     return Cell(f"{probability:.2f}{mark}", probability=probability)
 
 
+def _with_interval(estimate: estimates.Estimate | None) -> Cell:
+    return Cell(f"{_number(estimate and estimate.value).text} {_interval(estimate).text}".strip(), True)
+
+
 def _interval(estimate: estimates.Estimate | None) -> Cell:
     if estimate is None or estimate.low is None:
         return Cell("", True)
@@ -120,4 +145,5 @@ def _interval(estimate: estimates.Estimate | None) -> Cell:
 def _number(value: float | None) -> Cell:
     if value is None:
         return Cell("", True)
-    return Cell(f"{value:,.0f}" if 1000 <= abs(value) < 1e12 else f"{value:.4g}", True)
+    digits = 3 if abs(value) < 0.1 else 4
+    return Cell(f"{value:,.0f}" if 1000 <= abs(value) < 1e12 else f"{value:.{digits}g}", True)

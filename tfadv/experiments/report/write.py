@@ -9,7 +9,7 @@ from tfadv.data.runs import find_runs
 from tfadv.experiments.report.config import ReportConfig
 from tfadv.experiments.report.contents import short_report, whole_report
 from tfadv.experiments.report.document import Paragraph, Picture
-from tfadv.experiments.report.groups import sections_of
+from tfadv.experiments.report.groups import studies_of
 from tfadv.experiments.report.page import as_html
 from tfadv.experiments.report.spreadsheet import as_csv
 from tfadv.experiments.report.text import as_markdown, as_plain_text
@@ -23,13 +23,13 @@ def write_report(config: ReportConfig) -> str:
         raise InputError(f"--output={output} is a file. Give a folder.")
     if all(run.command is None for run in runs):
         raise InputError(f"No run can be read. {runs[0].problems[0]}")
-    sections = sections_of(runs, config)
-    if not sections:
+    studies = studies_of(runs, config)
+    if not studies:
         raise InputError("This tfadv does not know the command that made these runs. Give --metric.")
-    blocks = list(whole_report(sections, runs))
+    blocks = list(whole_report(studies, runs))
     files = {block.file_name: block.svg for block in blocks if isinstance(block, Picture)}
     files |= {
-        "report.csv": as_csv(sections),
+        "report.csv": as_csv(studies),
         "report.md": as_markdown(blocks),
         "report.html": as_html(blocks),
     }
@@ -39,7 +39,7 @@ def write_report(config: ReportConfig) -> str:
             write_text(output / name, text)
     except OSError as error:
         raise InputError(
-            f"The report cannot be written into {output}: {error.strerror}. Give another folder with --output."
+            f"The report cannot be written into {output}: {error.strerror}. Give another --output."
         ) from error
     closing = Paragraph(f"Wrote report.html, report.md and report.csv into {output}")
-    return as_plain_text([*short_report(sections, runs), closing])
+    return as_plain_text([*short_report(studies, runs), closing])
