@@ -256,6 +256,12 @@ def test_read_runs_gives_a_row_for_each_run(tmp_path):
     np.testing.assert_equal(runs["length"], [20, 20, np.nan])
 
 
+def test_the_step_column_need_not_come_first(tmp_path):
+    write_run(tmp_path / "a", None)
+    (tmp_path / "a/progress.csv").write_text("pi/div;ep/steps\n0,5;70\n")
+    assert tfadv.read_runs(tmp_path)["length"].tolist() == [70]
+
+
 def test_a_run_is_found_once_however_it_is_reached(tmp_path):
     write_run(tmp_path / "a", 1.0)
     (tmp_path / "loop").symlink_to(tmp_path)

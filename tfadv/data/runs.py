@@ -23,6 +23,7 @@ FINISHED, UNFINISHED, DAMAGED = "finished", "unfinished", "damaged"
 Setting = bool | int | float | str | None
 
 _NOT_SETTINGS = ("format_version", "command", "device", "versions", "run_dir", "expr_dir", "resume")
+_STEP_KEYS = ("step", "ep/steps")
 _GREEDY_RETURN = "eval_return"
 _EPSILON_RETURN = "eval_return_eps_"
 
@@ -56,7 +57,7 @@ class Run:
 
     @property
     def metric_keys(self) -> set[str]:
-        logged = list(self._log("progress"))[1:]
+        logged = self._log("progress").keys() - {self._step_key}
         return {*self.summary, *(key for key in logged if self.curve(key) is not None)}
 
     @cached_property
@@ -64,7 +65,7 @@ class Run:
         """The steps done. Cloning takes none in an environment, so it counts those of its log."""
         if self.summary.get("total_steps"):
             return int(self.summary["total_steps"])
-        curve = self._column("progress", next(iter(self._log("progress")), ""))
+        curve = self._column("progress", self._step_key, self._step_key)
         return None if curve is None else int(curve.steps[-1])
 
     @property
@@ -76,7 +77,8 @@ class Run:
         """The summary's value, or else the last that was logged."""
         if key in self.summary:
             return self.summary[key]
-        curve = self.curve(key)
+        # A validation curve's last point must not stand in for a test score.
+        curve = self.curve(key) if self.curve_key(key) == key else None
         return None if curve is None else float(curve.values[-1])
 
     def curve_key(self, key: str) -> str:
@@ -87,15 +89,20 @@ class Run:
         if key == "running_average_reward":
             return self._column("episodes", key, "total_steps")
         if (epsilon := _epsilon_of(key)) is None:
-            return self._column("progress", self.curve_key(key))
+            return self._column("progress", self.curve_key(key), self._step_key)
         # A summary's key has the epsilon to six digits.
         chosen = np.isclose(self._log("evaluation").get("epsilon", np.nan), epsilon, rtol=1e-5, atol=0)
         return self._column("evaluation", "total_reward", "total_steps", chosen)
 
-    def _column(self, name: str, key: str, step_key: str | None = None, rows: Any = True) -> Curve | None:
+    @property
+    def _step_key(self) -> str:
+        log = self._log("progress")
+        return next((key for key in (*_STEP_KEYS, *log) if key in log), "")
+
+    def _column(self, name: str, key: str, step_key: str, rows: Any = True) -> Curve | None:
         """The mean at each step that has a value."""
         log = self._log(name)
-        steps, values = log.get(step_key or next(iter(log), "")), log.get(key)
+        steps, values = log.get(step_key), log.get(key)
         if steps is None or values is None or not {steps.dtype.kind, values.dtype.kind} <= {"i", "f"}:
             return None
         kept = np.isfinite(steps) & np.isfinite(values) & rows

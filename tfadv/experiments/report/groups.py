@@ -36,7 +36,7 @@ class Group:
             identity = (_identity(run, labels.INCIDENTAL), score)
             if run.status != FINISHED:
                 reasons[run] = run.status
-            elif score is None or not (self.metric.key in run.summary or self._is_only_logged(run)):
+            elif score is None:
                 reasons[run] = f"without {self.metric.key}"
             elif identity in seen:
                 reasons[run] = "duplicate"
@@ -104,10 +104,6 @@ class Group:
             return None
         higher, lower = (self, other) if self.metric.higher_is_better else (other, self)
         return estimates.probability_above(higher.scores, lower.scores)
-
-    def _is_only_logged(self, run: Run) -> bool:
-        """A validation curve's last point must not stand in for a test score that a summary lacks."""
-        return run.curve_key(self.metric.key) == self.metric.key
 
 
 @dataclasses.dataclass(frozen=True)
