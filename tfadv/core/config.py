@@ -10,7 +10,7 @@ import os
 import types
 import typing
 from collections.abc import Sequence
-from typing import Any, ClassVar, Self
+from typing import Any, ClassVar, Self, TypeVar
 
 from tfadv.core.errors import InputError
 
@@ -27,6 +27,8 @@ _KIND_NAMES = {
     str: "text",
     dict: 'a JSON object, such as {"g": 9.81}',
 }
+
+ValueT = TypeVar("ValueT")
 
 
 class OnResume(enum.Enum):
@@ -91,6 +93,12 @@ def shown(value: Any) -> str:
     if isinstance(value, tuple):
         return ",".join(map(str, value))
     return str(value).lower() if isinstance(value, bool) else str(value)
+
+
+def settled(value: ValueT | None) -> ValueT:
+    """A setting whose default depends on the task, once that has been filled in."""
+    assert value is not None
+    return value
 
 
 def given_settings(config: Settings) -> dict[str, Any]:

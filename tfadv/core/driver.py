@@ -118,8 +118,8 @@ class _Driver:
             trainer.advance(1)
             self.train_seconds += time.perf_counter() - started
             console.update(trainer.progress)
-            if trainer.evaluation_due:
-                console.print(f"Evaluation: {describe(trainer.evaluate())}")
+            if trainer.evaluation_due and (scores := trainer.evaluate()):
+                console.print(f"Evaluation: {describe(scores)}")
             if signals:
                 self._save(run_dir)
                 raise Interrupted(run_dir, signals[0])

@@ -28,4 +28,15 @@ SYSTEMS = {
         (Metric("pi/div", False, "pi/div"), _RETURN, Metric("bc/heldout_error", False, "bc/heldout_error")),
     ),
     "rl": System("tfadv.rl", (_RETURN,)),
+    "seqgan": System(
+        "tfadv.seqgan", (Metric("nll_oracle", False, "nll_oracle"), Metric("bleu_4", True, "bleu_4"))
+    ),
+    "wgan": System(
+        "tfadv.wgan",
+        (
+            Metric("within_3_sigma", True, "within_3_sigma"),
+            Metric("correlation_error", False, "correlation_error"),
+            Metric("column_distance", False, "column_distance"),
+        ),
+    ),
 }
