@@ -51,3 +51,11 @@ def test_finite_means_leave_out_a_skipped_step_unless_all_are():
     means = finite_means({"loss": tf.constant([1, np.nan, 3]), "value": tf.constant([2.0, 50, 4])})
     assert {key: float(value) for key, value in means.items()} == {"loss": 2, "value": 3}
     assert np.isnan(finite_means({"loss": tf.constant([np.nan, np.nan])})["loss"])
+
+
+def test_one_trace_serves_any_variables_of_the_same_kind():
+    scratch, first, second = (tf.Variable([value, 0.0]) for value in (0.0, 1.0, 10.0))
+    add = compiling.for_any_variables(lambda amount: scratch.assign_add([amount, 1])[0], [scratch])
+    assert [float(add([variable], tf.constant(2.0))) for variable in (first, second, first)] == [3, 12, 5]
+    np.testing.assert_array_equal([first, second], [[5, 2], [12, 1]])
+    assert add.experimental_get_tracing_count() == 1

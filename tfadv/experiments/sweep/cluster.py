@@ -45,7 +45,7 @@ def cluster_pool(config: SweepConfig, devices: DeviceConfig) -> Iterator[Pool]:
         ray.init(address=address, logging_level=logging.ERROR)
     except (ConnectionError, RuntimeError) as error:
         raise InputError(
-            f"--ray_address={address}: {str(error).rstrip('.')}. Run the sweep on a node of a running cluster."
+            f"--ray_address={address}: {str(error).rstrip('.')}. Run the sweep on one of its nodes."
         ) from error
     try:
         nodes = [node["Resources"] for node in ray.nodes() if node["Alive"]]
@@ -55,7 +55,7 @@ def cluster_pool(config: SweepConfig, devices: DeviceConfig) -> Iterator[Pool]:
         fitting = sum(_runs_that_fit(node, threads, gpus) for node in nodes)
         if not fitting and config.workers is None:
             raise InputError(
-                f"No node of the cluster has CPUs for --threads={threads} and GPUs for --gpus_per_run={gpus:g}. "
+                f"No node has CPUs for --threads={threads} and GPUs for --gpus_per_run={gpus:g}. "
                 "Ask for less, or give --workers to wait for new nodes."
             )
         size = config.workers or fitting
@@ -76,7 +76,7 @@ def _check_reachable(address: str) -> None:
             socket.create_connection((head["host"].strip("[]"), int(head["port"])), _CONNECT_SECONDS).close()
         except (OSError, OverflowError, UnicodeError) as error:
             raise InputError(
-                f"--ray_address={address} does not answer ({error}). Give the address that `ray start` printed."
+                f"--ray_address={address} does not answer ({error}). Give the one that `ray start` printed."
             ) from error
 
 

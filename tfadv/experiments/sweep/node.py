@@ -64,10 +64,8 @@ class NodeWorker:
         try:
             files = read_files(self._run_dir, changed) | dict.fromkeys(self._reported.keys() - stamps.keys())
         except FileNotFoundError:
-            return (
-                None,
-                {},
-            )  # The run is replacing its TensorBoard files. The next call will see the new ones.
+            # The run is replacing its TensorBoard files. The next call will see the new ones.
+            return None, {}
         self._reported = stamps
         return outcome, with_paths(files, self._user_paths)
 

@@ -37,9 +37,7 @@ def run_sweep(config: SweepConfig, configs: Sequence[RunConfig]) -> Ending:
     with _each_warning_once():
         check_jobs(jobs)
         if others := plan.other_runs():
-            warn(
-                f"{plan.folder} also holds runs that are not in this grid: {len(others)}, such as {others[0]}."
-            )
+            warn(f"{plan.folder} also holds runs outside this grid: {len(others)}, such as {others[0]}.")
         if config.dry_run:
             _print_table([("run", "action"), *((job.point.folder.name, job.action) for job in jobs)])
             print_line(f"Runs: {len(jobs)}, in {plan.folder}. Nothing was started.")
