@@ -31,6 +31,10 @@ SYSTEMS = {
     "seqgan": System(
         "tfadv.seqgan", (Metric("nll_oracle", False, "nll_oracle"), Metric("bleu_4", True, "bleu_4"))
     ),
+    "keyphrase": System(
+        "tfadv.keyphrase",
+        tuple(Metric(f"{part}present_f1_at_5", True, "valid/present_f1_at_5") for part in ("", "valid/")),
+    ),
     "wgan": System(
         "tfadv.wgan",
         (
