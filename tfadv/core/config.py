@@ -13,6 +13,7 @@ from collections.abc import Sequence
 from typing import Any, ClassVar, Self, TypeVar
 
 from tfadv.core.errors import InputError
+from tfadv.core.plugins import is_plugin
 
 _BOUNDS = {
     "at_least": operator.ge,
@@ -46,14 +47,19 @@ def setting(
     choices: Sequence[str] = (),
     on_resume: OnResume = OnResume.FIXED,
     path: bool = False,
+    pluggable: bool = False,
     **bounds: float,
 ) -> Any:
-    """Declares a field that is also a flag. `bounds` are at_least, above, at_most and below."""
+    """Declares a field that is also a flag. `bounds` are at_least, above, at_most and below.
+
+    A `pluggable` one takes `module:name` as well as its choices.
+    """
     metadata = {
         "description": description,
         "choices": choices,
         "on_resume": on_resume,
         "path": path,
+        "pluggable": pluggable,
         "bounds": bounds,
     }
     return dataclasses.field(default=default, metadata=metadata)
@@ -129,7 +135,7 @@ def _checked_item(field: dataclasses.Field, kind: type, value: Any) -> Any:
         raise InputError(f"--{field.name} must be {_KIND_NAMES[kind]}, not {value!r}.")
     value = _as_stored(field, value) if kind is dict else kind(value)
     choices = field.metadata["choices"]
-    if choices and value not in choices:
+    if choices and value not in choices and not (field.metadata["pluggable"] and is_plugin(value)):
         raise InputError(f"--{field.name}={value} is unknown. Choose from {', '.join(choices)}.")
     for name, bound in field.metadata["bounds"].items():
         if not _BOUNDS[name](value, bound):

@@ -32,10 +32,10 @@ class DacDiscriminator(Discriminator):
         return [self.logit.weights, self.end_logit]
 
     def reward(self, states: tf.Tensor, draws: tf.Tensor) -> tf.Tensor:
-        return self._pay(self._f(self._pairs(states, draws)))
+        return self.pay(self._f(self._pairs(states, draws)))
 
     def payoff(self, batch: Batch) -> tf.Tensor:
-        return self._pay(self._f(tf.concat([batch.states, batch.actions], -1)))
+        return self.pay(self._f(tf.concat([batch.states, batch.actions], -1)))
 
     def loss(self, learner: Batch, expert: Pairs, alpha: tf.Tensor, uniforms: tf.Tensor) -> Statistics:
         of_learner = tf.concat([learner.states, learner.actions], -1)
@@ -43,10 +43,10 @@ class DacDiscriminator(Discriminator):
         logits = self._f(pairs)
         loss = classification_loss(*tf.split(logits, 2))
         loss += self._config.gp_coeff * gradient_penalty(self._f, between(pairs, uniforms[1, :, :1]))
-        rewards = self._pay(logits)
+        rewards = self.pay(logits)
         return {"disc/loss": loss, **signs(logits, rewards), **batch_means("disc/r", rewards)}
 
-    def _pay(self, logits: tf.Tensor) -> tf.Tensor:
+    def pay(self, logits: tf.Tensor) -> tf.Tensor:
         return logits
 
     def _pairs(self, states: tf.Tensor, draws: tf.Tensor) -> tf.Tensor:
@@ -59,14 +59,14 @@ class DacDiscriminator(Discriminator):
 class GailDiscriminator(DacDiscriminator):
     """GAIL (Ho and Ermon, 2016): softplus(f), which is −ln(1 − D). It always pays for staying alive."""
 
-    def _pay(self, logits: tf.Tensor) -> tf.Tensor:
+    def pay(self, logits: tf.Tensor) -> tf.Tensor:
         return tf.nn.softplus(logits)
 
 
 class FairlDiscriminator(DacDiscriminator):
     """Forward-KL AIRL (Ghasemipour et al., 2019): −f eᶠ."""
 
-    def _pay(self, logits: tf.Tensor) -> tf.Tensor:
+    def pay(self, logits: tf.Tensor) -> tf.Tensor:
         logits = tf.clip_by_value(
             logits, -_LARGEST_FAIRL_LOGIT, min(self._config.b_max, _LARGEST_FAIRL_LOGIT)
         )

@@ -5,6 +5,7 @@ from typing import Any, ClassVar
 
 from tfadv.core.config import OnResume, given_settings, setting, shown
 from tfadv.core.errors import InputError, warn
+from tfadv.core.plugins import is_plugin
 from tfadv.envs.task import NO_ENVIRONMENT
 from tfadv.imitation.defaults import BANDIT_DEFAULTS, ESSENTIAL, FORMAT_1, PAPER, STATE_DEFAULTS
 from tfadv.rl.loop_config import LoopConfig, default_burnin
@@ -35,8 +36,10 @@ class Config(LoopConfig):
 
     alg: str = setting(
         "mdirl",
-        "MD-AIRL, RAIRL or, with states, a baseline. bc is cloning, and needs no --env_id.",
+        "MD-AIRL, RAIRL or, with states, a baseline. bc is cloning, and needs no --env_id. "
+        "my_module:MyDiscriminator is your own.",
         choices=tuple(STATE_DEFAULTS),
+        pluggable=True,
     )
     preset: str = setting(
         "tfadv",
@@ -74,8 +77,9 @@ class Config(LoopConfig):
     )
     reg_type: str = setting(
         "shannon",
-        "The regulariser. Continuous actions take shannon or tsallis.",
+        "The regulariser. Continuous actions take shannon or tsallis. my_module:MY_REGULARISER is your own.",
         choices=("shannon", "tsallis", "exp", "cos", "sin"),
+        pluggable=True,
     )
     q: float = setting(
         2.0, "The Tsallis index, above 0, and at least 1 for continuous actions; 1 is Shannon."
@@ -237,9 +241,10 @@ def with_defaults(config: Config) -> Config:
     if config.env_id == BANDIT:
         defaults = _bandit_defaults(config)
     else:
-        defaults = dict(STATE_DEFAULTS[config.alg])
+        alg = "dac" if is_plugin(config.alg) else config.alg
+        defaults = dict(STATE_DEFAULTS[alg])
         if config.preset == "paper":
-            changed = (PAPER.keys() & defaults.keys()) - ESSENTIAL.get(config.alg, set())
+            changed = (PAPER.keys() & defaults.keys()) - ESSENTIAL.get(alg, set())
             defaults |= {name: PAPER[name] for name in changed}
     if config.env_id == NO_ENVIRONMENT and config.alg != "bc":
         raise InputError(f"--alg={config.alg} needs an environment. Only --alg=bc does without one.")

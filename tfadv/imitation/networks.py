@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 import tensorflow as tf
 
+from tfadv.core.plugins import import_plugin, is_plugin
 from tfadv.core.seeds import generator
 from tfadv.envs.spaces import ActionCodec, Choices, ObservationCodec
 from tfadv.imitation import baselines, discriminators
@@ -33,8 +34,11 @@ class Networks(PolicyNetworks):
         super().__init__(observations, actions, config.hidden_sizes, make_policy, dice)
         self.normaliser.enabled = config.normalise
         self.discriminator: Any = None
-        if config.alg in _DISCRIMINATORS:
-            self.discriminator = _DISCRIMINATORS[config.alg](self.policy, self.sizes, config, dice)
+        kind = _DISCRIMINATORS.get(config.alg)
+        if is_plugin(config.alg):
+            kind = import_plugin("alg", config.alg, baselines.DacDiscriminator, subclass=True)
+        if kind is not None:
+            self.discriminator = kind(self.policy, self.sizes, config, dice)
             self.stored = (*self.stored, "discriminator")
         self.spread_policy()
 

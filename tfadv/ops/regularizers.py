@@ -7,6 +7,8 @@ from typing import Any, Protocol
 
 import tensorflow as tf
 
+from tfadv.core.plugins import import_plugin, is_plugin
+
 # A function of a probability p, given as (p, ln p) so that neither is recovered from the other.
 Pointwise = Callable[[tf.Tensor, tf.Tensor], tf.Tensor]
 
@@ -79,6 +81,8 @@ class GaussianShannon:
 
 
 def categorical_regularizer(reg_type: str, q: float = 2.0) -> Categorical:
+    if is_plugin(reg_type):
+        return import_plugin("reg_type", reg_type, Categorical, subclass=False)
     if reg_type == "shannon" or (reg_type == "tsallis" and q == 1):
         return CategoricalShannon()
     turn = math.pi / 2

@@ -6,6 +6,7 @@ from typing import Any, ClassVar
 
 from tfadv.core.config import OnResume, given_settings, setting, shown
 from tfadv.core.errors import InputError, warn
+from tfadv.core.plugins import is_plugin
 from tfadv.envs.spaces import ActionCodec, Choices
 from tfadv.rl.loop_config import LoopConfig, default_burnin
 
@@ -34,6 +35,7 @@ _DEFAULTS: dict[str, dict[str, Any]] = {
         "actor_pass": "shared",
     },
 }
+_OWN_AGENT_DEFAULTS = {"num_steps": 50_000}
 _BURNIN_STEPS = 1000
 _DISCRETE_N_STEP = 5
 _STEPS_ON_A_LEARNED_REWARD = 50_000
@@ -58,7 +60,10 @@ class Config(LoopConfig):
     command: ClassVar[str] = "rl"
 
     alg: str = setting(
-        None, "The algorithm. Default: dqn for discrete actions, sac for continuous.", choices=("dqn", "sac")
+        None,
+        "The algorithm, or my_module:MyAgent. Default: dqn for discrete actions, sac for continuous.",
+        choices=("dqn", "sac"),
+        pluggable=True,
     )
     env_id: str = setting(
         None,
@@ -150,7 +155,13 @@ def with_defaults(config: Config, actions: ActionCodec, task: str) -> Config:
     alg = config.alg or ("dqn" if discrete else "sac")
     if alg == "dqn" and not discrete:
         raise InputError(f"--alg=dqn needs discrete actions, and {task} has continuous ones. Use --alg=sac.")
-    defaults = {**_DEFAULTS[alg], "alg": alg, "burnin_steps": default_burnin(config, _BURNIN_STEPS)}
+    if is_plugin(alg) and config.reward_from is not None:
+        raise InputError(f"--reward_from is for DQN and SAC, and does not go with --alg={alg}.")
+    defaults = {
+        **_DEFAULTS.get(alg, _OWN_AGENT_DEFAULTS),
+        "alg": alg,
+        "burnin_steps": default_burnin(config, _BURNIN_STEPS),
+    }
     defaults |= {"layer_norm": discrete, "n_step": _DISCRETE_N_STEP if discrete else 1}
     if config.reward_from is not None:
         # A learned reward charges heavily for one stray action, which would swamp a longer return.

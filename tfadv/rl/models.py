@@ -3,17 +3,19 @@
 from typing import Any
 
 from tfadv.core.errors import InputError
+from tfadv.core.plugins import is_plugin
 from tfadv.core.run_dir import config_from
 from tfadv.core.state import State
 from tfadv.rl.config import Config
 from tfadv.rl.frozen_reward import FrozenReward
+from tfadv.rl.own_agent import OwnNetworks
 from tfadv.rl.policy_model import PolicyModel
 from tfadv.rl.reward_agent import make_networks
 
 
 class RewardAgentModel(PolicyModel):
     def __init__(self, config: Config, state: State) -> None:
-        super().__init__(make_networks, config, state)
+        super().__init__(OwnNetworks if is_plugin(config.alg) else make_networks, config, state)
         frozen = state["agent"].get("frozen_reward")
         self._source = frozen and FrozenReward(**frozen).model
 

@@ -15,6 +15,7 @@ from tfadv.core.errors import InputError, TrainingError
 from tfadv.core.files import output_writer
 from tfadv.core.loading import restore_model
 from tfadv.core.logs import Row, csv_text
+from tfadv.core.plugins import is_plugin
 from tfadv.core.run_dir import read_description, read_trained_state, refuse_run_file
 from tfadv.core.seeds import generator
 from tfadv.core.state import fitting_checkpoint
@@ -66,6 +67,10 @@ def play(config: PlayConfig, env_factory: EnvFactory | None = None) -> list[Row]
     """
     run_dir, write_scores = _check(config), output_writer(config.output)
     description, state = read_description(run_dir), read_trained_state(run_dir)["trainer"]
+    if "env_id" not in description:
+        raise InputError(f"{run_dir} holds no agent. Give it to launch.{description['command']}, as --load.")
+    if config.export and description["command"] == "rl" and is_plugin(description["alg"]):
+        raise InputError(f"--export is for the built-in agents, and {run_dir} holds {description['alg']}.")
     if description["env_id"] == "bandit":
         raise InputError(
             f"{run_dir} is a bandit run, which has no episodes to play. "

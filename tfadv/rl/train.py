@@ -6,6 +6,7 @@ from collections.abc import Iterator
 
 from tfadv.core.devices import use_device
 from tfadv.core.driver import Result, drive
+from tfadv.core.plugins import is_plugin
 from tfadv.core.run_dir import open_run
 from tfadv.core.state import State
 from tfadv.envs.task import EnvFactory, Task
@@ -47,10 +48,15 @@ def build_trainer(
     with contextlib.ExitStack() as stack:
         environments = open_environments(task, config, stack)
         device = stack.enter_context(use_device(config, chains=2 if config.actor_pass == "shared" else 1))
+        from tfadv.rl.own_agent import OwnAgentAdapter, OwnNetworks
         from tfadv.rl.reward_agent import RewardAgent, make_networks
 
-        networks = make_networks(inspected.observations, inspected.actions, config)
-        agent = RewardAgent(networks, config, frozen_reward)
+        spaces = inspected.observations, inspected.actions
+        agent = (
+            OwnAgentAdapter(OwnNetworks(*spaces, config))
+            if is_plugin(config.alg)
+            else RewardAgent(make_networks(*spaces, config), config, frozen_reward)
+        )
         yield EpisodicLoop(agent, *environments, config, config.num_steps), config, device
 
 
