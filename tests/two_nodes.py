@@ -16,12 +16,16 @@ from pathlib import Path
 import gymnasium
 from support import Corridor
 
+from tfadv.core.devices import usable_cores
+
 # When the first process of a PID namespace ends, so do all that it started.
 OWN_PROCESSES = ("--pid", "--fork", "--kill-child", "--mount-proc")
 NAMESPACES = ("unshare", "--map-root-user", "--net", *OWN_PROCESSES)
 # Loopback, but not 127.0.0.1, which Ray would try to swap for an outside address.
 HEAD = "127.0.0.2:6379"
 STALL_AT = 150
+# A node fits one run, with the threads that the tests themselves have: rounding depends on them.
+THREADS = usable_cores()
 
 
 class StallingCorridor(Corridor):
@@ -53,6 +57,8 @@ def isolated(home, *sweep_arguments):
         "RAY_TMPDIR": home,
         "MPLCONFIGDIR": os.environ.get("MPLCONFIGDIR", Path.home() / ".cache/matplotlib"),
         "RAY_USAGE_STATS_ENABLED": 0,
+        "RAY_enable_worker_prestart": 0,
+        "RAY_prestart_worker_first_driver": 0,
         "RAY_health_check_period_ms": 300,
     }
     settings = (f"{name}={value}" for name, value in variables.items())
@@ -79,7 +85,7 @@ def start_node(name, namespaces, *flags):
     """Returns once the node has joined."""
     hide_folder = ["sh", "-c", 'mount -t tmpfs none "$0" && cd / && exec "$@"', os.getcwd()]
     ray = [sys.executable, "-m", "ray.scripts.scripts", "start", "--block", "--disable-usage-stats"]
-    resources = ["--num-cpus=1", "--num-gpus=0", "--object-store-memory=80000000"]
+    resources = [f"--num-cpus={THREADS}", "--num-gpus=0", "--object-store-memory=80000000"]
     log = Path.home() / f"{name}.log"
     with log.open("w") as output:
         node = subprocess.Popen(
@@ -100,7 +106,7 @@ def main():
     start_node("head", ["--mount"], "--head", "--node-ip-address=127.0.0.2", "--include-dashboard=false")
     doomed = start_node("doomed", OWN_PROCESSES, f"--address={HEAD}", "--node-ip-address=127.0.0.3")
     command = [sys.executable, "-m", "launch.sweep", f"--ray_address={HEAD}", "--run_dir=runs"]
-    sweep = subprocess.Popen([*command, *sys.argv[1:]])
+    sweep = subprocess.Popen([*command, *sys.argv[1:], f"--threads={THREADS}"])
 
     def late_checkpoints_have_arrived():
         logs = [path.read_text().splitlines() for path in Path("runs").glob("*/episodes.csv")]

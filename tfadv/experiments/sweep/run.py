@@ -90,7 +90,7 @@ def _each_warning_once() -> Iterator[None]:
             show(message, *details, **named)
 
     with warnings.catch_warnings():
-        warnings.showwarning = show_if_new  # type: ignore[assignment]
+        warnings.showwarning = show_if_new
         yield
 
 
