@@ -1,0 +1,128 @@
+"""The generator and the critic."""
+
+import itertools
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+import tensorflow as tf
+
+from tfadv.core.seeds import generator
+from tfadv.nets.layers import Dense, normal_variable
+from tfadv.wgan.config import Config
+from tfadv.wgan.layout import Layout
+
+# Adam moves every variable at one pace. These two have further to go, so they are stored smaller.
+_LOGIT_PACE, _JITTER_PACE = 5.0, 3.0
+# In units of the data's deviation.
+_LONGEST_WAVE, _SHORTEST_WAVE = 3.0, 0.15
+
+
+class Latents(NamedTuple):
+    components: tf.Tensor
+    gaussians: tf.Tensor
+    gumbels: tf.Tensor
+
+
+class Layers(tf.Module):
+    """ReLU layers, then a linear one. Nothing in them mixes the rows of a batch."""
+
+    def __init__(self, sizes: Sequence[int], random: np.random.Generator, last_gain: float) -> None:
+        super().__init__()
+        *hidden, last = itertools.pairwise(sizes)
+        self.hidden = tuple(Dense(*shape, random, gain=np.sqrt(2)) for shape in hidden)
+        self.last = Dense(*last, random, gain=last_gain)
+        self.stored = (*(f"layer_{number}" for number in range(len(hidden))), "last")
+        vars(self).update(zip(self.stored, self.hidden, strict=False))
+
+    def __call__(self, features: tf.Tensor) -> tf.Tensor:
+        for layer in self.hidden:
+            features = layer(features)
+            # Not tf.nn.relu, whose second derivative sends a matrix of zeros back through every layer.
+            features = tf.where(features > 0, features, 0.0)
+        return self.last(features)
+
+
+class Generator(tf.Module):
+    """A network on Gaussian noise and on one of many learned codes, drawn with learned weights.
+
+    From Gaussian noise alone, a continuous network must leave a trail of samples between any two modes.
+    A mixture need not, and its weights move mass between modes without crossing the gap.
+    """
+
+    stored = ("codes", "logits", "layers", "log_jitter")
+
+    def __init__(self, layout: Layout, config: Config, typical_output: np.ndarray) -> None:
+        super().__init__()
+        assert config.noise_size
+        assert config.num_components
+        assert config.generator_sizes is not None
+        random = generator(config.seed, "generator")
+        self.layout, self._config = layout, config
+        self.uniforms_needed = 1 + config.noise_size + layout.width
+        self.codes = normal_variable(random, 1.0, config.num_components, config.noise_size)
+        self.logits = tf.Variable(tf.zeros(config.num_components))
+        self.layers = Layers([2 * config.noise_size, *config.generator_sizes, layout.width], random, 0.7)
+        self.layers.last.bias.assign(typical_output)
+        self.log_jitter = tf.Variable(tf.zeros(layout.numbers))
+
+    def log_weights(self) -> tf.Tensor:
+        return tf.nn.log_softmax(_LOGIT_PACE * self.logits)
+
+    def latents(self, uniforms: tf.Tensor) -> Latents:
+        """Turns each row of `uniforms_needed` uniform numbers into the noise behind one sample."""
+        groups = sum(self.layout.groups)
+        for_component, for_gaussians, for_groups = tf.split(uniforms, [1, -1, groups], 1)
+        edges = tf.cumsum(tf.exp(self.log_weights()), exclusive=True)
+        return Latents(
+            tf.searchsorted(edges, for_component[:, 0], side="right") - 1,
+            tf.math.ndtri(for_gaussians),
+            -tf.math.log(-tf.math.log(for_groups)),
+        )
+
+    def __call__(self, latents: Latents) -> tf.Tensor:
+        """Numbers, then a score for each slot. A group's draw is its slot with the highest."""
+        config = self._config
+        for_input, for_output = tf.split(latents.gaussians, [config.noise_size, -1], 1)
+        inputs = tf.concat([tf.gather(self.codes, latents.components), config.noise_scale * for_input], 1)
+        jitter = config.jitter * tf.exp(_JITTER_PACE * self.log_jitter) * for_output
+        return self.layers(inputs) + tf.concat([jitter, latents.gumbels], 1)
+
+
+def with_hard_draws(outputs: tf.Tensor, layout: Layout) -> tf.Tensor:
+    """Makes each group one-hot, as in a real row, but with the gradient of its softmax."""
+    numbers, *runs = tf.split(outputs, [layout.numbers, *(count * size for count, size in layout.runs)], 1)
+    parts = [numbers]
+    for run, (count, size) in zip(runs, layout.runs, strict=True):
+        scores = tf.reshape(run, [-1, count, size])
+        hard = tf.cast(scores == tf.reduce_max(scores, 2, keepdims=True), tf.float32)
+        soft = tf.nn.softmax(scores)
+        parts.append(tf.reshape(hard + (soft - tf.stop_gradient(soft)), run.shape))
+    return tf.concat(parts, 1)
+
+
+class Critic(tf.Module):
+    """Beside the numbers it sees waves of them, since ReLU layers are slow to learn detail on their own."""
+
+    stored = ("layers",)
+
+    def __init__(self, layout: Layout, config: Config) -> None:
+        super().__init__()
+        assert config.num_waves is not None
+        assert config.critic_sizes is not None
+        random, self._numbers = generator(config.seed, "critic"), layout.numbers
+        waves = config.num_waves if layout.numbers else 0
+        lengths = np.geomspace(_LONGEST_WAVE, _SHORTEST_WAVE, waves)
+        directions = random.normal(size=(layout.numbers, waves))
+        # Each wave has a twin, a quarter of its length along.
+        self.frequencies = np.tile(directions / np.linalg.norm(directions, axis=0) / lengths, 2).astype("f")
+        self.phases = np.repeat([0, 0.25], waves).astype("f")
+        self.heights = np.tile(1.6 * np.sqrt(lengths), 2).astype("f")
+        self.layers = Layers([layout.width + 2 * waves, *config.critic_sizes, 1], random, 0.1)
+
+    def __call__(self, points: tf.Tensor) -> tf.Tensor:
+        if len(self.phases):
+            turns = points[:, : self._numbers] @ self.frequencies + self.phases
+            triangles = tf.abs(turns - tf.stop_gradient(tf.floor(turns)) - 0.5) - 0.25
+            points = tf.concat([points, self.heights * triangles], 1)
+        return self.layers(points)[:, 0]
