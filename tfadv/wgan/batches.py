@@ -4,6 +4,7 @@ from collections.abc import Callable
 
 import numpy as np
 import tensorflow as tf
+from scipy.spatial import KDTree
 
 from tfadv.wgan.layout import Layout, Ranks
 
@@ -14,11 +15,15 @@ _EDGE = 1e-6
 
 
 def batches_of(examples: np.ndarray | Ranks, layout: Layout) -> Draw:
-    """The examples are held in variables, since XLA would compile constants into the program."""
+    """The examples are put in an order that keeps neighbours together, for stratified draws to cover them.
+
+    They are held in variables, since XLA would compile constants into the program.
+    """
     if isinstance(examples, np.ndarray):
-        points = tf.Variable(examples, dtype=tf.float32)
+        points = tf.Variable(examples[KDTree(examples).indices], dtype=tf.float32)
         return lambda uniforms: tf.gather(points, _indices(uniforms, len(examples)))
-    below, equal, slots = (tf.Variable(part.astype(np.float32)) for part in examples)
+    order = KDTree(np.hstack([examples.below, examples.slots])).indices
+    below, equal, slots = (tf.Variable(part[order].astype(np.float32)) for part in examples)
 
     def draw(uniforms: tf.Tensor) -> tf.Tensor:
         rows = _indices(uniforms, len(examples.slots))

@@ -49,7 +49,7 @@ class Config(RunConfig):
 
     num_iterations: int | None = setting(
         None,
-        "Generator steps. Default: 6000 on a task; on a table, from 1000 to 6000 by its size.",
+        "Generator steps. Default: 8000 on a task; on a table, from 1000 to 6000 by its size.",
         at_least=1,
         at_most=10**7,
         on_resume=OnResume.GROWS,
@@ -92,7 +92,7 @@ class Config(RunConfig):
     num_components: int | None = setting(
         None,
         "Learned codes, of which the generator draws one for each sample. "
-        "Default: 256; on a table, at most one for 10 rows.",
+        "Default: 128; on a table, one for 10 rows, up to 256.",
         at_least=1,
         at_most=2**14,
     )
@@ -103,7 +103,7 @@ class Config(RunConfig):
         at_most=2**12,
     )
     noise_scale: float | None = setting(
-        None, "The deviation of that Gaussian noise. Default: 0.02, or 0.5 on a table.", at_least=0
+        None, "The deviation of that Gaussian noise. Default: 0.1, or 0.5 on a table.", at_least=0
     )
     jitter: float | None = setting(
         None,
@@ -125,13 +125,13 @@ def with_toy_defaults(config: Config) -> Config:
     return _filled(
         config,
         task="ring",
-        num_iterations=6000,
+        num_iterations=8000,
         batch_size=256,
         critic_sizes=(64, 64),
         num_waves=16,
-        num_components=256,
+        num_components=128,
         noise_size=8,
-        noise_scale=0.02,
+        noise_scale=0.1,
         jitter=0.05,
     )
 

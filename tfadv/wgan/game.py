@@ -43,13 +43,15 @@ class Game(tf.Module):
         """
         steps, batch, generator = self._config.num_critic, self._batch, self.generator
         # One draw, since each costs XLA most of a second to compile.
-        sizes = [1, generator.uniforms_needed - 1, 1 + generator.layout.numbers, 1]
+        sizes = [1, generator.uniforms_needed - 1, 1, generator.layout.numbers, 1, 1]
         uniforms = self.noise.uniform([(steps + 1) * batch, sum(sizes)])
-        for_component, for_noise, for_real, shares = tf.split(uniforms, sizes, 1)
-        # Stratified, so that each batch has every component close to its weight.
+        for_component, for_noise, for_example, for_ties, shifts, shares = tf.split(uniforms, sizes, 1)
+        # Both sides are stratified: chance counts of each mode would drown the signal about its shape.
         strata = np.tile(np.arange(batch, dtype=np.float32), steps + 1)[:, None]
         latents = generator.latents(tf.concat([(strata + for_component) / batch, for_noise], 1))
-        real = self._draw_real(for_real[batch:])
+        # A shift for each batch pairs any component with any example.
+        places = (strata + for_example) / batch + tf.repeat(shifts[::batch], batch, 0)
+        real = self._draw_real(tf.concat([places - tf.floor(places), for_ties], 1)[batch:])
         fake = self._samples(Latents(*(part[batch:] for part in latents)))
         points = real, fake, interpolate(real, fake, shares[batch:, 0])
         batches = [tf.reshape(each, [steps, batch, -1]) for each in points]

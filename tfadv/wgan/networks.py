@@ -13,7 +13,7 @@ from tfadv.wgan.config import Config
 from tfadv.wgan.layout import Layout
 
 # Adam moves every variable at one pace. These two have further to go, so they are stored smaller.
-_LOGIT_PACE, _JITTER_PACE = 5.0, 3.0
+LOGIT_PACE, JITTER_PACE = 5.0, 3.0
 # In units of the data's deviation.
 _LONGEST_WAVE, _SHORTEST_WAVE = 3.0, 0.15
 
@@ -50,7 +50,7 @@ class Generator(tf.Module):
     A mixture need not, and its weights move mass between modes without crossing the gap.
     """
 
-    stored = ("codes", "logits", "layers", "log_jitter")
+    stored = ("codes", "logits", "layers", "jitter_change")
 
     def __init__(self, layout: Layout, config: Config, typical_output: np.ndarray) -> None:
         super().__init__()
@@ -64,10 +64,11 @@ class Generator(tf.Module):
         self.logits = tf.Variable(tf.zeros(config.num_components))
         self.layers = Layers([2 * config.noise_size, *config.generator_sizes, layout.width], random, 0.7)
         self.layers.last.bias.assign(typical_output)
-        self.log_jitter = tf.Variable(tf.zeros(layout.numbers))
+        # Not a logarithm, which would wander off towards zero noise and never return.
+        self.jitter_change = tf.Variable(tf.zeros(layout.numbers))
 
     def log_weights(self) -> tf.Tensor:
-        return tf.nn.log_softmax(_LOGIT_PACE * self.logits)
+        return tf.nn.log_softmax(LOGIT_PACE * self.logits)
 
     def latents(self, uniforms: tf.Tensor) -> Latents:
         """Turns each row of `uniforms_needed` uniform numbers into the noise behind one sample."""
@@ -85,7 +86,7 @@ class Generator(tf.Module):
         config = self._config
         for_input, for_output = tf.split(latents.gaussians, [config.noise_size, -1], 1)
         inputs = tf.concat([tf.gather(self.codes, latents.components), config.noise_scale * for_input], 1)
-        jitter = config.jitter * tf.exp(_JITTER_PACE * self.log_jitter) * for_output
+        jitter = config.jitter * (1 + JITTER_PACE * self.jitter_change) * for_output
         return self.layers(inputs) + tf.concat([jitter, latents.gumbels], 1)
 
 
@@ -101,6 +102,17 @@ def with_hard_draws(outputs: tf.Tensor, layout: Layout) -> tf.Tensor:
     return tf.concat(parts, 1)
 
 
+def waves(numbers: int, config: Config) -> tuple[np.ndarray, ...]:
+    """The frequencies, phases and heights of triangle waves in random directions, from long to short."""
+    assert config.num_waves is not None
+    lengths = np.geomspace(_LONGEST_WAVE, _SHORTEST_WAVE, config.num_waves if numbers else 0)
+    directions = generator(config.seed, "waves").normal(size=(numbers, len(lengths)))
+    frequencies = directions / np.linalg.norm(directions, axis=0) / lengths
+    # Each wave has a twin, a quarter of its length along.
+    parts = np.tile(frequencies, 2), np.repeat([0, 0.25], len(lengths)), np.tile(1.6 * np.sqrt(lengths), 2)
+    return tuple(part.astype(np.float32) for part in parts)
+
+
 class Critic(tf.Module):
     """Beside the numbers it sees waves of them, since ReLU layers are slow to learn detail on their own."""
 
@@ -108,21 +120,14 @@ class Critic(tf.Module):
 
     def __init__(self, layout: Layout, config: Config) -> None:
         super().__init__()
-        assert config.num_waves is not None
         assert config.critic_sizes is not None
-        random, self._numbers = generator(config.seed, "critic"), layout.numbers
-        waves = config.num_waves if layout.numbers else 0
-        lengths = np.geomspace(_LONGEST_WAVE, _SHORTEST_WAVE, waves)
-        directions = random.normal(size=(layout.numbers, waves))
-        # Each wave has a twin, a quarter of its length along.
-        self.frequencies = np.tile(directions / np.linalg.norm(directions, axis=0) / lengths, 2).astype("f")
-        self.phases = np.repeat([0, 0.25], waves).astype("f")
-        self.heights = np.tile(1.6 * np.sqrt(lengths), 2).astype("f")
-        self.layers = Layers([layout.width + 2 * waves, *config.critic_sizes, 1], random, 0.1)
+        self._frequencies, self._phases, self._heights = waves(layout.numbers, config)
+        sizes = [layout.width + len(self._phases), *config.critic_sizes, 1]
+        self.layers = Layers(sizes, generator(config.seed, "critic"), 0.1)
 
     def __call__(self, points: tf.Tensor) -> tf.Tensor:
-        if len(self.phases):
-            turns = points[:, : self._numbers] @ self.frequencies + self.phases
+        if len(self._phases):
+            turns = points[:, : len(self._frequencies)] @ self._frequencies + self._phases
             triangles = tf.abs(turns - tf.stop_gradient(tf.floor(turns)) - 0.5) - 0.25
-            points = tf.concat([points, self.heights * triangles], 1)
+            points = tf.concat([points, self._heights * triangles], 1)
         return self.layers(points)[:, 0]

@@ -67,7 +67,7 @@ class RealRows:
 
 
 def figures(real: RealRows, samples: np.ndarray) -> Row:
-    return fidelity(real, samples) | _detection(real, samples) | closeness(real, samples)
+    return fidelity(real, samples) | detection(real, samples) | closeness(real, samples)
 
 
 def fidelity(real: RealRows, samples: np.ndarray) -> Row:
@@ -152,7 +152,7 @@ def independent_columns(rows: np.ndarray, count: int, random: np.random.Generato
     return np.take_along_axis(rows, random.integers(len(rows), size=(count, rows.shape[1])), 0)
 
 
-def _detection(real: RealRows, samples: np.ndarray) -> Row:
+def detection(real: RealRows, samples: np.ndarray) -> Row:
     """The cross-validated AUC of boosted trees that tell real rows from as many samples."""
     from sklearn.ensemble import HistGradientBoostingClassifier
     from sklearn.model_selection import StratifiedKFold, cross_val_score

@@ -1,11 +1,14 @@
 """The work that `launch.benchmark` times. The plain variants run the same code eagerly."""
 
 import contextlib
+import dataclasses
 from collections.abc import Callable, Iterator
+from typing import Any
 
 import numpy as np
 
-from tfadv.wgan.config import Config
+from tfadv.core.devices import import_tensorflow
+from tfadv.wgan.config import Config, with_toy_defaults
 from tfadv.wgan.train import build_trainer
 
 _SAMPLES = 2**14
@@ -38,3 +41,18 @@ def inference_step(config: Config, plain: bool = False) -> Iterator[Callable[[],
             model.generate = model.generate.python_function
         model.calibrate()
         yield lambda: len(model.rows(_SAMPLES, random))
+
+
+def peer_settings(config: Config) -> dict[str, Any]:
+    """What the peer in PyTorch needs to build the same model, as JSON values."""
+    config = with_toy_defaults(config)
+    import_tensorflow()
+    from tfadv.wgan import networks
+    from tfadv.wgan.trainer import RECORD_ITERATIONS
+
+    return dataclasses.asdict(config) | {
+        "iterations": RECORD_ITERATIONS,
+        "waves": [part.tolist() for part in networks.waves(2, config)],
+        "logit_pace": networks.LOGIT_PACE,
+        "jitter_pace": networks.JITTER_PACE,
+    }
