@@ -35,6 +35,10 @@ SYSTEMS = {
         "tfadv.keyphrase",
         tuple(Metric(f"{part}present_f1_at_5", True, "valid/present_f1_at_5") for part in ("", "valid/")),
     ),
+    "irecgan": System(
+        "tfadv.irecgan",
+        (Metric("average_reward", True, "average_reward"), Metric("hit_at_10", True, "valid/hit_at_10")),
+    ),
     "wgan": System(
         "tfadv.wgan",
         (
