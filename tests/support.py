@@ -1,5 +1,6 @@
 """Small environments with known experts, and helpers that several test files use."""
 
+import importlib
 import json
 import os
 import subprocess
@@ -14,6 +15,61 @@ TESTS = Path(__file__).parent
 ROOT = TESTS.parent
 REFERENCE = json.loads((TESTS / "reference_values.json").read_text())
 LOGS = ("progress.csv", "episodes.csv", "evaluation.csv")
+
+# For each generative system: its data, the other settings of a small run, and the budget that can grow.
+SMALL_RUNS = {
+    "seqgan": (
+        "sentences.txt",
+        {"width": 4, "pretrain_epochs": 40, "d_pretrain_steps": 1, "d_samples": 8, "num_samples": 20}
+        | {"total_epoch": 2, "g_steps": 1, "batch_size": 4, "rollout_num": 2, "coverage_budget": 1},
+        "total_epoch",
+    ),
+    "keyphrase": (
+        "documents.jsonl",
+        {
+            "width": 4,
+            "max_tokens": 16,
+            "max_phrase_length": 2,
+            "beam_size": 5,
+            "mle_epochs": 2,
+            "rl_epochs": 2,
+        },
+        "rl_epochs",
+    ),
+    "irecgan": (
+        "clicks.csv",
+        {
+            "embedding_size": 4,
+            "hidden_size": 4,
+            "slate_size": 3,
+            "max_length": 4,
+            "pretrain_epochs": 1,
+            "epochs": 2,
+        },
+        "epochs",
+    ),
+    "wgan": (
+        "table.csv",
+        {"critic_sizes": [4], "batch_size": 8, "num_critic": 2, "num_iterations": 30, "num_samples": 20},
+        "num_iterations",
+    ),
+}
+
+
+def small_config(name, **changes):
+    file, settings, _ = SMALL_RUNS[name]
+    settings = {"train_file": TESTS / "fixtures/data" / file, **settings, **changes}
+    return importlib.import_module(f"tfadv.{name}").Config(**settings)
+
+
+def answers_of(name, model):
+    """What a loaded generative model says, as JSON values."""
+    if name == "keyphrase":
+        return model.predict(["The shy owl greets a hen.", "The grey wolf sees a cat."], k=3)
+    if name == "irecgan":
+        return model.recommend([["003", "004"], []], k=3)
+    samples = model.sample(5, seed=0)
+    return samples if name == "seqgan" else {key: list(map(str, cells)) for key, cells in samples.items()}
 
 
 class Corridor(gymnasium.Env):

@@ -3,9 +3,9 @@ import ast
 import pytest
 from support import ROOT, run_python
 
-SYSTEMS = {"imitation"}
+SYSTEMS = {"imitation", "seqgan", "keyphrase", "irecgan", "wgan"}
 # A layer imports only those after it.
-LAYERS = ["cli", "experiments", *SYSTEMS, "rl", "nets", "envs", "data", "ops", "core"]
+LAYERS = ["cli", "extend", "experiments", *SYSTEMS, "rl", "nets", "envs", "data", "ops", "core"]
 SOURCES = [path for path in (ROOT / "tfadv").rglob("*.py") if path != ROOT / "tfadv/__init__.py"]
 
 
@@ -34,15 +34,18 @@ def test_nothing_imports_pickle_or_launch():
 @pytest.mark.parametrize(
     "code",
     [
-        "import tfadv, tfadv.imitation, tfadv.rl, tfadv.data.demos",
-        "from tfadv.cli.commands import main; sys.argv = ['', 'mdirl', '--help']; assert main() == 0",
+        f"import tfadv, tfadv.rl, tfadv.data.demos, {', '.join(f'tfadv.{name}' for name in sorted(SYSTEMS))}",
+        "from tfadv.cli.commands import main, _COMMANDS\n"
+        "for name in _COMMANDS: sys.argv = ['', name, '--help']; assert main() == 0",
+        "from tfadv.cli.commands import main, SYSTEMS\n"
+        "for name in SYSTEMS: sys.argv = ['', name, '--alg=x']; assert main() == 2",
+        "from tfadv.cli.commands import main; names = 'seqgan', 'keyphrase', 'irecgan', 'wgan'\n"
+        "for name in names: sys.argv = ['', name, '--train_file=x']; assert main() == 2",
         "from tfadv.cli.commands import main; sys.argv = ['', 'rl', '--env_id=x']; assert main() == 2",
         "from tfadv.cli.commands import main; sys.argv = ['', 'play', '--load=x']; assert main() == 2",
-        "from tfadv.cli.commands import main; sys.argv = ['', 'benchmark', '--help']; assert main() == 0",
-        "from tfadv.cli.commands import main; sys.argv = ['', 'mdirl', '--alg=x']; assert main() == 2",
         "from tfadv.cli.commands import main; sys.argv = ['', 'mdirl', '--env_id=x']; assert main() == 2",
     ],
 )
 def test_tensorflow_is_not_imported(code):
-    status, _, errors = run_python("-c", f"import sys; {code}; assert 'tensorflow' not in sys.modules")
+    status, _, errors = run_python("-c", f"import sys; {code}\nassert 'tensorflow' not in sys.modules")
     assert status == 0, errors

@@ -62,7 +62,7 @@ def test_agent(run_example, tmp_path):
 
 
 def test_an_own_agent_resumes_exactly(tmp_path):
-    settings = {"alg": AGENT, "eval_intvl": 700, "eval_episodes": 1}
+    settings = {"alg": AGENT, "eval_episodes": 0}
     rl.train(rl.Config(run_dir=tmp_path / "whole", num_steps=1400, **settings))
     rl.train(rl.Config(run_dir=tmp_path / "halves", num_steps=700, **settings))
     rl.train(rl.Config(run_dir=tmp_path / "halves", num_steps=1400, resume=True))

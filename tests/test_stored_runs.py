@@ -1,11 +1,12 @@
 """Runs stored in every released format must load, give the same answers, and resume."""
 
+import importlib
 import json
 import shutil
 
 import numpy as np
 import pytest
-from support import LOGS, TESTS
+from support import LOGS, SMALL_RUNS, TESTS, answers_of
 
 import tfadv
 from tfadv import imitation, rl
@@ -55,3 +56,19 @@ def test_a_stored_run_loads_and_resumes(version, name, tmp_path):
         for key, values in old.items():
             np.testing.assert_array_equal(new[key][: len(values)], values)
             assert len(new[key]) > len(values)
+
+
+@pytest.mark.filterwarnings("ignore::tfadv.InputWarning")
+@pytest.mark.parametrize("version", range(2, FORMAT_VERSION + 1))
+@pytest.mark.parametrize("name", SMALL_RUNS)
+def test_a_stored_generative_run_loads_and_grows(version, name, tmp_path):
+    stored, (file, settings, budget) = TESTS / f"fixtures/format_{version}/{name}", SMALL_RUNS[name]
+    assert answers_of(name, tfadv.load(stored)) == json.loads((stored / "answers.json").read_text())
+
+    system, run_dir = importlib.import_module(f"tfadv.{name}"), shutil.copytree(stored, tmp_path / name)
+    changes = {"train_file": TESTS / "fixtures/data" / file, budget: 2 * settings[budget], "jit": False}
+    system.train(system.Config(run_dir=run_dir, resume=True, **changes))
+    old, new = tfadv.read_log(stored), tfadv.read_log(run_dir)
+    for key, values in old.items():
+        np.testing.assert_array_equal(new[key][: len(values)], values)
+        assert len(new[key]) > len(values)

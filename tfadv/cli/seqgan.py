@@ -41,6 +41,7 @@ def _show(summary: dict[str, float]) -> None:
     print_comparison(summary, _FIGURES, ("pretrained", "tempered"))
     if "tempered/nll_test" in summary:
         cost = summary["nll_test"] - summary["tempered/nll_test"]
+        print_line(f"  final: after round {summary['kept_round']}, the last within --coverage_budget.")
         print_line(
             "  tempered: the pre-trained generator, at the temperature nearest to the final quality.\n"
             f"  Its coverage (nll_test) is {'better' if cost > 0 else 'worse'} than the final generator's."

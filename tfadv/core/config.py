@@ -30,6 +30,7 @@ _KIND_NAMES = {
 }
 
 ValueT = TypeVar("ValueT")
+SettingsT = TypeVar("SettingsT", bound="Settings")
 
 
 class OnResume(enum.Enum):
@@ -63,6 +64,11 @@ def setting(
         "bounds": bounds,
     }
     return dataclasses.field(default=default, metadata=metadata)
+
+
+def input_file(description: str) -> Any:
+    """A file of data. A resumed run may find it elsewhere, and checks it by its fingerprint."""
+    return setting(None, description, path=True, on_resume=OnResume.FREE)
 
 
 def value_type(field: dataclasses.Field) -> tuple[type, bool]:
@@ -99,6 +105,12 @@ def shown(value: Any) -> str:
     if isinstance(value, tuple):
         return ",".join(map(str, value))
     return str(value).lower() if isinstance(value, bool) else str(value)
+
+
+def filled(config: SettingsT, **defaults: Any) -> SettingsT:
+    """Puts `defaults` in place of the settings that are unset."""
+    unset = {name: value for name, value in defaults.items() if getattr(config, name) is None}
+    return dataclasses.replace(config, **unset)
 
 
 def settled(value: ValueT | None) -> ValueT:

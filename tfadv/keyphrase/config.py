@@ -37,6 +37,11 @@ class Config(RunConfig):
         None, "Documents to tag. They are scored if they have keyphrases.", path=True, on_resume=OnResume.FREE
     )
 
+    # XLA makes an update a tenth faster, but takes as long as a hundred of them for each padded length.
+    jit: bool = setting(
+        False, "Compile the graphs with XLA too. It pays from about 10,000 documents.", on_resume=OnResume.FREE
+    )
+
     max_tokens: int = setting(
         512, "Words and marks that are read of a document. The rest is cut.", at_least=8, at_most=8192
     )
@@ -73,8 +78,9 @@ class Config(RunConfig):
     )
     baseline: str = setting(
         "self_critical",
-        "What is subtracted: the reward of the five most likely phrases, or the mean of recent rewards.",
-        choices=("self_critical", "running"),
+        "What is subtracted from a reward: that of the five most likely phrases, the mean of recent ones, "
+        "or that of the group with another sample in the phrase's place.",
+        choices=("self_critical", "running", "counterfactual"),
     )
     reward_cache: int = setting(2000, "Rewards that the running baseline remembers.", at_least=1)
     loss_scale: float = setting(

@@ -20,7 +20,7 @@ from tfadv.nets.layers import Dense, normal_variable
 from tfadv.nets.lstm import LSTM, Memory
 from tfadv.ops.sampling import IMPOSSIBLE
 
-_WORD_DROPOUT = 0.25
+_WORD_DROPOUT = 0.6
 _TOPIC_SCALE = 3.0
 # The logits of ending and of copying on must outweigh hundreds of others, so they start high and learn fast.
 _GATE_SCALE = 3.0

@@ -1,11 +1,11 @@
 """The settings of `launch.seqgan`."""
 
 import dataclasses
-from typing import Any, ClassVar
+from typing import ClassVar
 
 import numpy as np
 
-from tfadv.core.config import LoadConfig, OnResume, RunConfig, setting
+from tfadv.core.config import LoadConfig, OnResume, RunConfig, filled, input_file, setting
 from tfadv.core.errors import InputError
 
 MAX_LENGTH = 1000
@@ -14,10 +14,6 @@ _LEAST_PRETRAINING_TOKENS, _MOST_PRETRAINING_TOKENS = 2_000_000, 10_000_000
 _MOST_ADVERSARIAL_LENGTH = 128
 # The paper's batch of 64 sequences of 20. Rollouts cost the square of the length.
 _BATCH_SIZE, _BATCH_LENGTH, _LEAST_BATCH_SIZE = 64, 20, 4
-
-
-def _file(description: str) -> Any:
-    return setting(None, description, path=True, on_resume=OnResume.FREE)
 
 
 @dataclasses.dataclass(frozen=True, kw_only=True)
@@ -30,12 +26,12 @@ class Config(RunConfig):
         "The built-in task, a small random LSTM. Default: it, unless a file is given.",
         choices=("oracle",),
     )
-    oracle: str | None = _file("An .npz with the weights of an LSTM, whose samples are the data.")
-    train_file: str | None = _file(f"Text with one sequence a line, of up to {MAX_LENGTH} tokens.")
-    valid_file: str | None = _file(
+    oracle: str | None = input_file("An .npz with the weights of an LSTM, whose samples are the data.")
+    train_file: str | None = input_file(f"Text with one sequence a line, of up to {MAX_LENGTH} tokens.")
+    valid_file: str | None = input_file(
         "Lines that choose the pre-trained generator. Default: 5% of --train_file."
     )
-    test_file: str | None = _file("Lines to score against. Default: the validation lines.")
+    test_file: str | None = input_file("Lines to score against. Default: the validation lines.")
     tokens: str = setting("word", "What a line is split into.", choices=("word", "char"))
     vocab_size: int = setting(10000, "The most distinct tokens to learn.", at_least=1, at_most=10**6)
     num_samples: int | None = setting(
@@ -54,17 +50,17 @@ class Config(RunConfig):
     random_input: bool = setting(False, "Start each sequence from a noise vector, not the start token.")
     dropout: float | None = setting(
         None,
-        "The generator's dropout in pre-training. Default: 0 for an oracle, else 0.3.",
+        "The generator's dropout in pre-training. Default: 0.1 for an oracle, else 0.3.",
         at_least=0,
         below=1,
     )
     pretrain_epochs: float | None = setting(
         None,
-        "The most passes of pre-training. Default: 50, within 2 to 10 million tokens.",
+        "The most passes of pre-training. Default: 30, within 2 to 10 million tokens.",
         above=0,
     )
     weight_decay: float = setting(
-        0.05, "Decay of the weights in pre-training, times its learning rate.", at_least=0
+        0.3, "Decay of the weights in pre-training, times its learning rate.", at_least=0
     )
     pretrain_lr: float = setting(1e-2, "Learning rate of pre-training.", above=0)
 
@@ -74,16 +70,24 @@ class Config(RunConfig):
         choices=("small", "paper"),
     )
     d_dropout: float = setting(0.25, "The discriminator's dropout.", at_least=0, below=1)
-    d_lr: float = setting(1e-3, "The discriminator's learning rate.", above=0)
+    d_lr: float = setting(3e-3, "The discriminator's learning rate.", above=0)
     d_samples: int = setting(
         1024, "Real sequences, and as many generated, in a discriminator pass.", at_least=1, at_most=10**5
     )
+    negative_temperature: float = setting(
+        1.3, "Temperature of the samples that the discriminator learns from. Higher favours quality.", above=0
+    )
     d_pretrain_steps: int = setting(50, "Discriminator passes before the first round.", at_least=0)
 
-    total_epoch: int = setting(100, "Adversarial rounds.", at_least=0, on_resume=OnResume.GROWS)
-    g_steps: int = setting(1, "Policy-gradient steps a round.", at_least=1)
-    d_steps: int = setting(2, "Discriminator passes a round.", at_least=0)
-    g_lr: float = setting(1e-2, "The generator's learning rate in the rounds.", above=0)
+    total_epoch: int = setting(50, "Adversarial rounds.", at_least=0, on_resume=OnResume.GROWS)
+    coverage_budget: float = setting(
+        0.07,
+        "Validation nats a token that the rounds may cost. The last round within it is kept.",
+        at_least=0,
+    )
+    g_steps: int = setting(2, "Policy-gradient steps a round.", at_least=1)
+    d_steps: int = setting(1, "Discriminator passes a round.", at_least=0)
+    g_lr: float = setting(3e-3, "The generator's learning rate in the rounds.", above=0)
     batch_size: int | None = setting(
         None, "Sequences in a policy-gradient step. Default: 64, or fewer if long.", at_least=2, at_most=4096
     )
@@ -129,11 +133,9 @@ def with_defaults(config: Config, lengths: np.ndarray) -> Config:
         "task": None if is_text or config.oracle else "oracle",
         "num_samples": 10000,
         "width": 64 if is_text else 32,
-        "dropout": 0.3 if is_text else 0.0,
-        "pretrain_epochs": np.clip(50, _LEAST_PRETRAINING_TOKENS / tokens, _MOST_PRETRAINING_TOKENS / tokens),
+        "dropout": 0.3 if is_text else 0.1,
+        "pretrain_epochs": np.clip(30, _LEAST_PRETRAINING_TOKENS / tokens, _MOST_PRETRAINING_TOKENS / tokens),
         "adversarial_length": seen,
         "batch_size": int(np.clip(affordable, _LEAST_BATCH_SIZE, _BATCH_SIZE)),
     }
-    return dataclasses.replace(
-        config, **{name: value for name, value in defaults.items() if getattr(config, name) is None}
-    )
+    return filled(config, **defaults)

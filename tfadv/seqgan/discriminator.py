@@ -49,7 +49,8 @@ class Discriminator(tf.Module):
         return self.output(features if noise is None else noise.dropout(features, self._dropout))[:, 0]
 
     def reward(self, tokens: tf.Tensor) -> tf.Tensor:
-        return tf.sigmoid(self.logits(tokens))
+        """The log-odds. A probability would be flat wherever the discriminator is sure."""
+        return self.logits(tokens)
 
     def gradient(
         self, generated: tf.Tensor, real: tf.Tensor, noise: NoiseStream

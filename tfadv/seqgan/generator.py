@@ -9,10 +9,12 @@ from tfadv.nets.layers import Dense, normal_variable, product
 from tfadv.nets.lstm import LSTM, Memory
 from tfadv.ops.sampling import GROUP, IMPOSSIBLE, sample_categorical
 from tfadv.ops.sequences import Step, sample_sequences
+from tfadv.ops.softmax import total_log_probability
 from tfadv.seqgan.text import END
 
 # Sequences drawn side by side. More would push their logits out of the processor's cache.
 LANES = 128
+_INPUT_DROPOUT_SHARE = 1 / 3
 
 
 class Generator(tf.Module):
@@ -47,11 +49,10 @@ class Generator(tf.Module):
         earlier = tf.gather(self.embedding, tf.pad(tokens[:, :-1], [[0, 0], [1, 0]]))
         return tf.where(firsts[..., None], openings, earlier)
 
-    def log_probabilities(
-        self, hidden: tf.Tensor, tokens: tf.Tensor, firsts: tf.Tensor, temperature: tf.Tensor = 1.0
-    ) -> tf.Tensor:
-        """ln p of each token, and 0 for a blank."""
-        logits = product(_features(hidden, firsts) / temperature, self._output_matrix())
+    def log_probabilities(self, tokens: tf.Tensor, openings: tf.Tensor) -> tf.Tensor:
+        """ln p of each token, with one sequence to a row, and 0 for padding."""
+        features = _features(self.memories(tokens, openings).hidden, _first_column(tokens))
+        logits = product(features, self._output_matrix())
         known = tokens < self.blank
         losses = tf.nn.sparse_softmax_cross_entropy_with_logits(tf.where(known, tokens, 0), logits)
         return tf.where(known, -losses, 0.0)
@@ -66,13 +67,17 @@ class Generator(tf.Module):
     ) -> tuple[tf.Tensor, tf.Tensor]:
         """Σ ln p over a packed batch, and how many tokens it counts."""
         inputs = self.inputs(tokens, firsts, self.openings(noise, *tokens.shape))
-        hidden = noise.dropout(self.lstm(noise.dropout(inputs, dropout), firsts).hidden, dropout)
-        total = tf.reduce_sum(self.log_probabilities(hidden, tokens, firsts, temperature))
-        return total, tf.reduce_sum(tf.cast(tokens < self.blank, tf.float32))
+        inputs = noise.dropout(inputs, _INPUT_DROPOUT_SHARE * dropout)
+        hidden = noise.dropout(self.lstm(inputs, firsts).hidden, dropout)
+        tokens = tf.reshape(tokens, [-1])
+        features = tf.reshape(_features(hidden, firsts) / temperature, [tokens.shape[0], -1])
+        known = tf.cast(tokens < self.blank, tf.float32)
+        total = total_log_probability(features, self._output_matrix(), tokens % self.blank, known)
+        return total, tf.reduce_sum(known)
 
     def memories(self, tokens: tf.Tensor, openings: tf.Tensor) -> Memory:
         """The memory from which each token is predicted, with one sequence to a row."""
-        return self.lstm(self.inputs(tokens, first_column(tokens), openings[:, None]))
+        return self.lstm(self.inputs(tokens, _first_column(tokens), openings[:, None]))
 
     def sample(
         self,
@@ -118,7 +123,7 @@ class Generator(tf.Module):
         return tf.concat([tf.pad(self.output.kernel, [[0, 0], spare]), [bias, no_end]], 0)
 
 
-def first_column(tokens: tf.Tensor) -> tf.Tensor:
+def _first_column(tokens: tf.Tensor) -> tf.Tensor:
     return tf.broadcast_to(tf.range(tokens.shape[1]) == 0, tokens.shape)
 
 

@@ -14,7 +14,7 @@ from tfadv.nets.layers import average_rate, follow
 from tfadv.ops.losses import reinforce_loss
 from tfadv.seqgan.config import Config
 from tfadv.seqgan.discriminator import Discriminator
-from tfadv.seqgan.generator import Generator, first_column
+from tfadv.seqgan.generator import Generator
 from tfadv.seqgan.rewards import Rollouts, advantages
 
 _CLIP_NORM = 5.0
@@ -77,9 +77,8 @@ class Learner(tf.Module):
     def _discriminator_pass(self, real: tf.Tensor) -> Statistics:
         """Goes once through `real`, and as many fresh samples."""
         count = real.shape[0]
-        generated, _ = self.generator.sample(
-            self.generator.openings(self.noise, count), self._limit, self.noise
-        )
+        openings, temperature = self.generator.openings(self.noise, count), self._config.negative_temperature
+        generated, _ = self.generator.sample(openings, self._limit, self.noise, temperature)
         size = min(count, _DISCRIMINATOR_BATCH)
 
         def step(index: tf.Tensor) -> Statistics:
@@ -103,8 +102,7 @@ class Learner(tf.Module):
         with tf.GradientTape() as tape:
             # The start token is a weight, so the tape must see it being read.
             starts = openings if config.random_input else generator.openings(self.noise, self._batch_size)
-            hidden = generator.memories(tokens, starts).hidden
-            log_probabilities = generator.log_probabilities(hidden, tokens, first_column(tokens))
+            log_probabilities = generator.log_probabilities(tokens, starts)
             policy_loss = reinforce_loss(log_probabilities, gains, weights)
             likelihood_loss = self._likelihood_loss(real, real_firsts)
             loss = policy_loss + config.mle_weight * likelihood_loss

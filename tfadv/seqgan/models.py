@@ -78,7 +78,7 @@ class SequenceModel:
     def __init__(self, config: Config, state: State) -> None:
         self._vocabulary = Vocabulary(state["vocabulary"]["words"])
         generator = make_generator(self._vocabulary, config)
-        set_state(generator, state["learner"]["generator"])
+        set_state(generator, state["kept"]["network"])
         self._sampler = Sampler(generator, state["limit"], config.jit)
         self._tokens, self._seed, self._calls = config.tokens, config.seed, 0
 

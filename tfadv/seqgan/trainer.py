@@ -21,13 +21,15 @@ from tfadv.seqgan.quality import Judge
 from tfadv.seqgan.sequences import Batch, batch_shape
 
 _PIECE_TOKENS = 64_000
-# Pre-training stops when validation has not improved for so many pieces, and for a third of those so far.
-_PATIENCE = 10
+# Pre-training stops when validation has not improved for so many tokens, and for a third of those so far.
+_PATIENCE_TOKENS = 640_000
+# The rounds stop when so many in a row have been over the coverage budget.
+_PATIENCE_ROUNDS = 10
 _GLIMPSE_INTERVAL = 10
 
 
 class SeqGanTrainer(PhasedTrainer):
-    stored = (*PhasedTrainer.stored, "fingerprint", "vocabulary", "limit", "learner", "pretrained")
+    stored = (*PhasedTrainer.stored, "fingerprint", "vocabulary", "limit", "learner", "pretrained", "kept")
 
     def __init__(self, judge: Judge, config: Config) -> None:
         corpus = judge.corpus
@@ -39,18 +41,21 @@ class SeqGanTrainer(PhasedTrainer):
         counts = np.bincount(corpus.train.tokens, minlength=len(self.vocabulary) + 1)[:-1]
         self.learner = Learner(self.vocabulary, counts, config)
         self.pretrained = Best(make_generator(self.vocabulary, config))
+        # The model that a user gets. Its number and its score are the rounds that it has been through.
+        self.kept = Best(make_generator(self.vocabulary, config))
         self._evaluation = Evaluation(judge, self.limit, config)
 
         # A small file is validated on more often, since it is soon overfitted.
         piece_tokens = min(_PIECE_TOKENS, max(2 * len(corpus.train.tokens), 5 * math.prod(self._shape)))
         self._piece_size = math.ceil(piece_tokens / corpus.train.lengths.mean())
         self._pieces = math.ceil(settled(config.pretrain_epochs) * len(corpus.train) / self._piece_size)
+        self._patience = _PATIENCE_TOKENS // piece_tokens
         self._rounds = config.total_epoch if config.alg == "seqgan" else 0
         self._judged = config.alg == "seqgan" and not config.constant_reward
         phases = [
             Phase(self._pieces, self._pretrain, self._choose_pretrained),
             Phase(config.d_pretrain_steps if self._judged else 0, self._pretrain_discriminator),
-            Phase(self._rounds, self._play_round, self._glimpse, _GLIMPSE_INTERVAL),
+            Phase(self._rounds, self._play_round, self._choose_final),
         ]
         super().__init__(phases, ("g/nll", "g/reward", "d/accuracy"))
 
@@ -64,11 +69,12 @@ class SeqGanTrainer(PhasedTrainer):
                 compile_ahead(learner.discriminator_pass, self._real_sequences(0))
 
     def finish(self) -> Row:
-        learner = self.learner
+        learner, final = self.learner, self.kept.network
         pretrained = self.pretrained.network if self._rounds else None
         return {
-            **self._evaluation.conclude(learner.generator, pretrained, self._run_dir),
-            "nll_valid": self._evaluation.validation_nll(learner.generator),
+            **self._evaluation.conclude(final, pretrained, self._run_dir),
+            "nll_valid": self._evaluation.validation_nll(final),
+            "kept_round": self.kept.number,
             **update_counts(learner.likelihood_adam, learner.policy_adam, learner.discriminator_adam),
         }
 
@@ -93,21 +99,25 @@ class SeqGanTrainer(PhasedTrainer):
         if not self._has_stalled(number):
             row = {"nll_valid": self._evaluation.validation_nll(learner.follower)}
             self.pretrained.offer(learner.follower, -row["nll_valid"], number)
+            follow(self.kept.network, self.pretrained.network)
             if number % _GLIMPSE_INTERVAL == 0:
                 row |= self._evaluation.glimpse(learner.follower)
         if number + 1 < self._pieces:
             return row
         follow(learner.generator, self.pretrained.network)
         follow(learner.follower, self.pretrained.network)
-        return self._glimpse(number)
+        self.kept.offer(learner.generator, 0, 0)
+        return {"nll_valid": -settled(self.pretrained.score), **self._evaluation.glimpse(learner.generator)}
 
     def _has_stalled(self, number: int) -> bool:
-        return number - self.pretrained.number > max(_PATIENCE, number // 3)
+        return number - self.pretrained.number > max(self._patience, number // 3)
 
     def _pretrain_discriminator(self, number: int) -> Row:
         return _means([self.learner.discriminator_pass(self._real_sequences(number))])
 
     def _play_round(self, number: int) -> Row:
+        if number - self.kept.number >= _PATIENCE_ROUNDS:
+            return {}
         config, learner, started = self._config, self.learner, time.perf_counter()
         learner.rollouts.drawn.assign(0)
         steps = range(number * config.g_steps, (number + 1) * config.g_steps)
@@ -120,12 +130,14 @@ class SeqGanTrainer(PhasedTrainer):
             row |= _means(learner.discriminator_pass(self._real_sequences(each)) for each in passes)
         return row
 
-    def _glimpse(self, number: int) -> Row:
-        generator = self.learner.generator
-        return {
-            "nll_valid": self._evaluation.validation_nll(generator),
-            **self._evaluation.glimpse(generator),
-        }
+    def _choose_final(self, number: int) -> Row:
+        if number - self.kept.number >= _PATIENCE_ROUNDS:
+            return {}
+        generator, rounds = self.learner.generator, number + 1
+        row = {"nll_valid": self._evaluation.validation_nll(generator)}
+        if row["nll_valid"] + settled(self.pretrained.score) <= self._config.coverage_budget:
+            self.kept.offer(generator, rounds, rounds)
+        return row if rounds % _GLIMPSE_INTERVAL else row | self._evaluation.glimpse(generator)
 
     def _real_batch(self, number: int) -> Batch:
         count = math.ceil(0.85 * math.prod(self._shape) / self._train.lengths.mean())

@@ -1,9 +1,4 @@
-"""Trains with Stable-Baselines3 or SBX for `launch.benchmark`, as a script for the peers' own Python.
-
-It takes the library and the case, as JSON, and answers with the library's version. For each line on
-standard input it trains `steps` more steps, and answers with the updates that they held. It imports
-nothing of tfadv.
-"""
+"""Trains with Stable-Baselines3 or SBX, as a script for the peers' own Python. See `peers.py`."""
 
 import contextlib
 import importlib

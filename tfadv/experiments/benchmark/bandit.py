@@ -1,20 +1,24 @@
 """MD-AIRL's bandit updates, run in two ways. Half are the discriminator's and half the policy's."""
 
+import contextlib
 import functools
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 
+import numpy as np
 import tensorflow as tf
 
 from tfadv.core.compiling import compiled
-from tfadv.imitation.bandit_agent import BanditAgent, policy_gradient
+from tfadv.imitation.bandit_agent import BanditAgent, policy_gradient, pull_arms
 from tfadv.imitation.config import Config, with_defaults
 from tfadv.ops.regularizers import categorical_regularizer
 
 _FUSED_ROUNDS = 10
 _SEPARATE_STEPS = 100
+_PULLS = 200
 
 
-def fused_updates(arms: int, batch_size: int) -> Callable[[], int]:
+@contextlib.contextmanager
+def fused_updates(arms: int, batch_size: int) -> Iterator[Callable[[], int]]:
     """Rounds exactly as a run plays them, with their records."""
     config = with_defaults(Config(num_action=arms, batch_size=batch_size))
     agent = BanditAgent(config)
@@ -25,10 +29,11 @@ def fused_updates(arms: int, batch_size: int) -> Callable[[], int]:
             agent.end_of_episode()
         return _FUSED_ROUNDS * (config.d_step + config.pi_step)
 
-    return run
+    yield run
 
 
-def separate_updates(arms: int, batch_size: int) -> Callable[[], int]:
+@contextlib.contextmanager
+def separate_updates(arms: int, batch_size: int) -> Iterator[Callable[[], int]]:
     """The same losses and Adam, with one `tf.function` call for each batch, gradient and step."""
     config = with_defaults(Config(num_action=arms, batch_size=batch_size))
     agent, regularizer = BanditAgent(config), categorical_regularizer(config.reg_type)
@@ -60,4 +65,14 @@ def separate_updates(arms: int, batch_size: int) -> Callable[[], int]:
         agent.logits.numpy()
         return 2 * _SEPARATE_STEPS
 
-    return run
+    yield run
+
+
+@contextlib.contextmanager
+def pulls(arms: int, batch_size: int, plain: bool) -> Iterator[Callable[[], int]]:
+    """Batches of arms, drawn in NumPy or plainly through a `tf.function`."""
+    dice = np.random.default_rng(0)
+    logits = dice.standard_normal(arms, np.float32)
+    in_graph = compiled(lambda: tf.random.categorical([logits], batch_size), jit=False)
+    draw = in_graph if plain else functools.partial(pull_arms, logits, batch_size, dice)
+    yield lambda: len([np.asarray(draw()) for _ in range(_PULLS)])

@@ -1,0 +1,1 @@
+"""`launch.benchmark`: times contenders in turns within one run, so that their ratios mean something."""
