@@ -10,14 +10,15 @@ EXPECTED = [
     Document("b", "", "No title.", ()),
 ]
 RECORDS = [
-    {"id": id_, "title": title, "abstract": body, "keywords": list(phrases)} for id_, title, body, phrases in EXPECTED
+    {"id": id_, "title": title, "abstract": body, "keywords": list(phrases)}
+    for id_, title, body, phrases in EXPECTED
 ]
 JSON_LINES = "".join(json.dumps(record, ensure_ascii=False) + "\n" for record in RECORDS)
-CSV = '''id,title,abstract,keywords
+CSV = """id,title,abstract,keywords
 a,Café networks,"They say ""hi""; twice,
 and stop.","café networks; it's, here;"
 b,,No title.,
-'''
+"""
 GOOD = '{"text": "x", "keywords": ["x"]}\n'
 
 
@@ -55,7 +56,11 @@ def test_a_unicode_line_separator_does_not_end_a_record(tmp_path):
 
 def test_labels_are_optional_for_tagging_and_ids_default_to_places(tmp_path):
     path = saved(tmp_path, '{"text": "one"}\n{"text": "", "id": 0.5}\n{"text": "three"}')
-    assert read_test_documents(path) == [Document(0, "", "one"), Document(0.5, "", ""), Document(2, "", "three")]
+    assert read_test_documents(path) == [
+        Document(0, "", "one"),
+        Document(0.5, "", ""),
+        Document(2, "", "three"),
+    ]
     assert read_test_documents(saved(tmp_path, CSV)) == EXPECTED
     assert not read_documents(saved(tmp_path, CSV), False)[0].keyphrases
 

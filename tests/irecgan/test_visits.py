@@ -1,5 +1,6 @@
 """The parts that need no network: visits, pools, the simulator, the counting baselines and the data set."""
 
+import itertools
 from collections import Counter
 
 import numpy as np
@@ -34,11 +35,15 @@ def test_batches_hold_each_step_once_with_only_its_own_past(visits_of):
     steps = np.arange(len(visits.clicks))
     for batch in batches(visits, steps + 1, Shape(2, 4, 3, 1), np.random.default_rng(0)):
         used = batch.weights > 0
-        for weight, click, recent in zip(batch.weights[used], batch.clicks[used], batch.recent[used], strict=True):
+        for weight, click, recent in zip(
+            batch.weights[used], batch.clicks[used], batch.recent[used], strict=True
+        ):
             assert seen.setdefault(weight, [click, *recent]) == [click, *recent]
         assert batch.restarts[:, 0].all()
     padded = [[NONE] * 3 + history + [NONE] for history in histories]
-    assert [seen[step + 1] for step in steps] == [row[at : at + 4][::-1] for row in padded for at in range(len(row) - 3)]
+    assert [seen[step + 1] for step in steps] == [
+        row[at : at + 4][::-1] for row in padded for at in range(len(row) - 3)
+    ]
 
 
 def test_a_pool_is_distinct_and_unbiased():
@@ -64,17 +69,21 @@ def test_counting_baselines_match_plain_counts(visits_of, markov):
     random = np.random.default_rng(0)
     histories = [random.integers(12, size=4).tolist() for _ in range(30)]
     clicks = Counter(item for history in histories for item in history)
-    pairs = Counter(pair for history in histories for pair in zip(history, history[1:], strict=False))
+    pairs = Counter(pair for history in histories for pair in itertools.pairwise(history))
     visits = visits_of(*([a, b] for a in range(14) for b in range(14)))
     ranker, steps = CountRanker(visits_of(*histories), 14, markov), visits.starts + 1
-    for step, (rank, _), top in zip(steps, ranker.ranks(visits, steps), ranker.top(visits, steps, 5), strict=True):
+    for step, (rank, _), top in zip(
+        steps, ranker.ranks(visits, steps), ranker.top(visits, steps, 5), strict=True
+    ):
         scores = [(markov * pairs[visits.clicks[step - 1], item], clicks[item]) for item in range(14)]
         assert rank == sum(score >= scores[visits.clicks[step]] for score in scores)
         assert [scores[item] for item in top] == sorted(scores, reverse=True)[:5]
 
 
 def write_log(path, histories):
-    rows = [f"v{v},{item},{100 * v + at}" for v, items in enumerate(histories) for at, item in enumerate(items)]
+    rows = [
+        f"v{v},{item},{100 * v + at}" for v, items in enumerate(histories) for at, item in enumerate(items)
+    ]
     path.write_text("\n".join(["visit,item,time", *np.random.default_rng(len(path.name)).permutation(rows)]))
     return path
 

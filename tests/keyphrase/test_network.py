@@ -44,7 +44,9 @@ def probabilities(network):
     """Of every row of ids that the first document can give, by teacher forcing."""
     words = {1, *LEXICON.source(TOKENS[0]).words.tolist()} - {-1}
     rows = [
-        (*phrase, *(END,) * (3 - size)) for size in (1, 2, 3) for phrase in itertools.product(words, repeat=size)
+        (*phrase, *(END,) * (3 - size))
+        for size in (1, 2, 3)
+        for phrase in itertools.product(words, repeat=size)
     ]
     logs = network.log_probability(encode(network, TOKENS[:1]), tf.constant([rows]))
     return dict(zip(rows, np.exp(logs[0]), strict=True))
@@ -67,7 +69,9 @@ def test_a_training_documents_features_do_not_give_its_labels_away():
     tokens, truth = LEXICON.read(DOCUMENTS[0]), normalised(DOCUMENTS[0].keyphrases)
     without_it = Lexicon.counted(DOCUMENTS[1:], CONFIG).usage
     without_it.prior = LEXICON.usage.prior
-    np.testing.assert_allclose(LEXICON.usage.features(tokens, truth), without_it.features(tokens, None), atol=1e-6)
+    np.testing.assert_allclose(
+        LEXICON.usage.features(tokens, truth), without_it.features(tokens, None), atol=1e-6
+    )
     assert not np.allclose(LEXICON.usage.features(tokens, None), without_it.features(tokens, None))
 
 
@@ -82,7 +86,9 @@ def test_samples_follow_the_probabilities_and_stay_within_their_own_document(net
     rows = list(map(tuple, samples[0].tolist()))
     assert set(rows) <= set(probabilities)
     for row, probability in probabilities.items():
-        assert rows.count(row) / 8000 == pytest.approx(probability, abs=4 * np.sqrt(probability / 8000) + 3e-4)
+        assert rows.count(row) / 8000 == pytest.approx(
+            probability, abs=4 * np.sqrt(probability / 8000) + 3e-4
+        )
 
 
 def test_a_wide_beam_finds_exactly_the_most_likely_phrases(network, probabilities):

@@ -48,7 +48,9 @@ def test_present_and_absent_are_separated_before_the_top_k():
 
 
 def test_a_document_without_a_true_phrase_of_a_kind_is_left_out_of_its_mean():
-    figures = scorer((["graphs"], ["graphs"]), (["noise", "cats"], ["cats", "dogs"]), (["noise"], [])).figures()
+    figures = scorer(
+        (["graphs"], ["graphs"]), (["noise", "cats"], ["cats", "dogs"]), (["noise"], [])
+    ).figures()
     assert (figures["present_f1_at_m"], figures["absent_recall"]) == (1, 0.5)
     assert scorer((["noise"], [])).figures() == {}
 
@@ -80,7 +82,9 @@ def test_tfidf_prefers_rare_and_repeated_words():
     ranking = tfidf_ranking(tokenize("cats and dogs, or wild owls and dogs"), usage)
     new, dog, cat = np.log(5 / 1), np.log(5 / 2), np.log(5 / 3)
     assert [phrase for phrase, _ in ranking] == [("wild", "owl"), ("dog",), ("cat",)]
-    np.testing.assert_allclose([score for _, score in ranking], np.array([2 * new, 2 * dog, cat]) / (2 * new), 1e-6)
+    np.testing.assert_allclose(
+        [score for _, score in ranking], np.array([2 * new, 2 * dog, cat]) / (2 * new), 1e-6
+    )
 
 
 def test_a_reward_mixes_bleu_with_the_groups_f1():

@@ -39,7 +39,10 @@ def command(*arguments):
 @pytest.fixture(scope="module")
 def result(tmp_path_factory):
     folder = tmp_path_factory.mktemp("keyphrase")
-    files = {"train_file": save(folder / "train.jsonl", TRAIN), "test_file": save(folder / "test.jsonl", TEST)}
+    files = {
+        "train_file": save(folder / "train.jsonl", TRAIN),
+        "test_file": save(folder / "test.jsonl", TEST),
+    }
     return train(Config(run_dir=folder / "run", baseline="running", rl_epochs=2, **files, **SMALL))
 
 
@@ -71,7 +74,9 @@ def test_the_summary_scores_the_written_predictions(result):
 
 def test_load_tags_unlabelled_documents_as_the_run_did(result, tmp_path):
     unlabelled, output = save(tmp_path / "new.jsonl", TEST, labelled=False), tmp_path / "out.jsonl"
-    assert command(f"--load={result.run_dir}", f"--test_file={unlabelled}", f"--output={output}", "--nojit") == 0
+    assert (
+        command(f"--load={result.run_dir}", f"--test_file={unlabelled}", f"--output={output}", "--nojit") == 0
+    )
     assert output.read_text() == (result.run_dir / "predictions.jsonl").read_text()
 
 
@@ -98,7 +103,12 @@ def test_empty_and_long_documents(model):
 
 @pytest.mark.parametrize(
     ("texts", "k", "message"),
-    [("one text", None, "a list"), ([None], None, r"texts\[0\]"), ([{"a": 1}], 1, "missing"), (["a"], 0, "k must")],
+    [
+        ("one text", None, "a list"),
+        ([None], None, r"texts\[0\]"),
+        ([{"a": 1}], 1, "missing"),
+        (["a"], 0, "k must"),
+    ],
 )
 def test_predict_refuses_what_it_cannot_read(model, texts, k, message):
     with pytest.raises(tfadv.InputError, match=message):
@@ -126,7 +136,9 @@ def test_documents_without_phrases_are_left_out_with_a_warning_and_a_part_is_hel
     with pytest.warns(tfadv.InputWarning, match="left out 1 of 21 .* 'd190'"):
         corpus = read_corpus(Config(train_file=save(tmp_path / "a.jsonl", documents)))
     assert (len(corpus.train), len(corpus.valid)) == (17, 3)
-    assert sorted(each.body for each in corpus.train + corpus.valid) == sorted(each.body for each in TEST[:20])
+    assert sorted(each.body for each in corpus.train + corpus.valid) == sorted(
+        each.body for each in TEST[:20]
+    )
 
 
 @pytest.mark.parametrize(

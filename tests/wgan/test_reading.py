@@ -122,7 +122,7 @@ def test_held_out_rows_are_read_with_the_tables_columns(read, tmp_path):
         ("a,b\n1,2\n3,4\n", {"ignore": ["c"]}, "has no column 'c'"),
         ("a,b\n1,2\n3,4\n", {"ignore": ["a"], "integer": ["A"]}, "both name"),
         ("a,b\n1,2\n3,4\n", {"ignore": ["a", "b"]}, "no column left"),
-        ("a,b\n1,2\n3,4\n", {"task": "ring"}, "Give one of them"),
+        ("a,b\n1,2\n3,4\n", {"task": "ring"}, "Leave one out"),
         ("a,b\n1,2\n3,4\n", {"train_file": None, "ignore": ["a"]}, "--ignore goes with --train_file"),
     ],
 )

@@ -1,18 +1,16 @@
 """The command `launch.irecgan`."""
 
 import dataclasses
-from collections.abc import Iterator
 
 import numpy as np
 
 from tfadv import irecgan as system
 from tfadv.cli.training import print_comparison, print_figures, train_or_use
 from tfadv.core.config import LoadConfig, given_settings, settled
-from tfadv.core.errors import InputError, warn
+from tfadv.core.errors import InputError
 from tfadv.core.loading import load_for
 from tfadv.core.logs import csv_text
-from tfadv.data.numbers import parse_number
-from tfadv.data.table import list_names
+from tfadv.data.formulas import escapes
 from tfadv.irecgan.config import COLUMNS
 from tfadv.irecgan.dataset import read_log
 
@@ -33,7 +31,7 @@ def _show(summary: dict[str, float]) -> None:
     print_figures(summary, ("random_reward", "logged_reward", "oracle_reward", "test_clicks", "best_epoch"))
 
 
-def _recommendations(run_dir: str, config: system.Config) -> Iterator[str]:
+def _recommendations(run_dir: str, config: system.Config) -> str:
     if config.test_file is None:
         raise InputError("--load needs --test_file, a log of the visits to recommend for.")
     model = load_for(run_dir, config, ("test_file", "slate_size", "escape_formulas", *COLUMNS))
@@ -41,14 +39,7 @@ def _recommendations(run_dir: str, config: system.Config) -> Iterator[str]:
     log = read_log(settled(config.test_file), config)
     histories = np.split(np.array(log.names, object)[log.clicks.values], log.clicks.starts[1:])
     slates = model.recommend(histories, config.slate_size)
-    yield csv_text([["visit", *(f"item_{rank + 1}" for rank in range(config.slate_size))]])
+    header = ["visit", *(f"item_{rank + 1}" for rank in range(config.slate_size))]
     rows = [(visit, *slate) for visit, slate in zip(log.visit_ids, slates, strict=True)]
-    escaped = _escaped_formulas({cell for row in rows for cell in row}) if config.escape_formulas else {}
-    yield csv_text([escaped.get(cell, cell) for cell in row] for row in rows)
-
-
-def _escaped_formulas(ids: set[str]) -> dict[str, str]:
-    formulas = sorted(text for text in ids if text.startswith(tuple("=+-@")) and parse_number(text) is None)
-    if formulas:
-        warn(f"A spreadsheet would run {list_names(formulas)}. Wrote ' first; --noescape_formulas does not.")
-    return {text: f"'{text}" for text in formulas}
+    escaped = escapes(cell for row in rows for cell in row) if config.escape_formulas else {}
+    return csv_text([header, *([escaped.get(cell, cell) for cell in row] for row in rows)])

@@ -1,7 +1,6 @@
 """The command `keyphrase`."""
 
 from collections.abc import Iterator
-from os.path import realpath
 
 from tfadv.cli.training import print_comparison, train_or_use
 from tfadv.core.config import LoadConfig
@@ -13,6 +12,8 @@ from tfadv.keyphrase import Config, train
 from tfadv.keyphrase.lexicon import warn_of_long
 from tfadv.keyphrase.scoring import FIGURES
 
+_OTHERS = ("mle", "rl", "tfidf")
+
 
 def keyphrase(config: Config, use: LoadConfig) -> None:
     """Learn to give documents keyphrases, by maximum likelihood and then policy gradient.
@@ -20,12 +21,6 @@ def keyphrase(config: Config, use: LoadConfig) -> None:
     With no flags, it trains on a small generated corpus. Give your own with --train_file.
     With --load and --test_file, each document's phrases are written as a line of JSON.
     """
-    if (
-        use.output is not None
-        and config.test_file is not None
-        and realpath(use.output) == realpath(config.test_file)
-    ):
-        raise InputError("--output would overwrite --test_file. Choose another name.")
     train_or_use(config, use, train, _tag, _show)
 
 
@@ -41,7 +36,7 @@ def _tag(run_dir: str, config: Config) -> Iterator[str]:
 def _show(summary: dict[str, float]) -> None:
     print_line("On the validation documents:")
     validation = {key.replace("valid/", ""): value for key, value in summary.items() if "valid/" in key}
-    print_comparison(validation, (*FIGURES, "reward", "top_reward"), ("mle", "tfidf"))
+    print_comparison(validation, (*FIGURES, "reward", "top_reward"), _OTHERS)
     if any(key in summary for key in FIGURES):
         print_line("On the test documents:")
-        print_comparison(summary, FIGURES, ("mle", "tfidf"))
+        print_comparison(summary, FIGURES, _OTHERS)

@@ -39,7 +39,7 @@ def run_command(command: Callable[..., int | None], program: str, arguments: Seq
         return _fail(f"error: {error}", 1)
     except MemoryError as error:
         return _fail(
-            f"error: out of memory ({error}). Lower --replay_size, --batch_size or --hidden_sizes.", 1
+            f"error: out of memory ({error}). Lower --batch_size, or the size of the model or its data.", 1
         )
     except Interrupted as stop:
         resume = f"{program} --run_dir={shlex.quote(str(stop.run_dir))} --resume"

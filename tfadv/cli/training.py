@@ -1,6 +1,7 @@
 """What the training commands do alike: train and show the result, or use a trained model."""
 
 from collections.abc import Callable, Iterable, Sequence
+from os.path import realpath
 from typing import Any
 
 from tfadv.core.config import LoadConfig
@@ -21,6 +22,9 @@ def train_or_use(
     """`use_model(run_dir, config)` gives the output of `--load`, and `show(summary)` prints a result."""
     if use.load is not None:
         refuse_run_file("--output", use.output)
+        test_file = getattr(config, "test_file", None)
+        if test_file and use.output and realpath(use.output) == realpath(test_file):
+            raise InputError("--output would overwrite --test_file. Choose another name.")
         write = output_writer(use.output)
         write(use_model(use.load, config))
     elif use.output is not None:

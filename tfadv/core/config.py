@@ -71,6 +71,11 @@ def input_file(description: str) -> Any:
     return setting(None, description, path=True, on_resume=OnResume.FREE)
 
 
+def check_one_source(config: "Settings", *names: str) -> None:
+    if len(given := [f"--{name}" for name in names if getattr(config, name) is not None]) > 1:
+        raise InputError(f"{' and '.join(given[:2])} each give the data. Leave one out.")
+
+
 def value_type(field: dataclasses.Field) -> tuple[type, bool]:
     """The type of a setting's values, and whether the setting is a list of them."""
     hint: Any = field.type

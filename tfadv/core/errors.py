@@ -1,8 +1,10 @@
 """The failures and warnings that are addressed to the user."""
 
 import importlib.util
+import numbers
 import warnings
 from pathlib import Path
+from typing import Any
 
 
 class InputError(ValueError):
@@ -29,6 +31,13 @@ class InputWarning(UserWarning):
 
 def warn(message: str) -> None:
     warnings.warn(message, InputWarning, stacklevel=3)
+
+
+def whole_number(name: str, value: Any, least: int = 0) -> int:
+    """Checks an argument of a model's method."""
+    if isinstance(value, bool) or not isinstance(value, numbers.Integral) or int(value) < least:
+        raise InputError(f"{name} must be a whole number from {least} up, not {value!r}.")
+    return int(value)
 
 
 def require_extra(module: str, extra: str, purpose: str) -> None:

@@ -23,17 +23,19 @@ def load(run_dir: str | os.PathLike[str]) -> Any:
 
 
 def load_for(run_dir: str, config: RunConfig, usable: Collection[str]) -> Any:
-    """The model for a command's `--load`, on the device that `config` names.
-
-    Of the other flags, only the `usable` ones have a meaning without training.
-    """
-    if unusable := sorted(given_settings(config).keys() - {"gpu", "threads", "seed", "jit", *usable}):
-        raise InputError(f"--{unusable[0]} is for training, and does not go with --load. Leave it out.")
+    """The model for a command's `--load`, on the device that `config` names."""
+    refuse_training_flags(config, usable)
     folder = Path(run_dir)
     read_config(folder, type(config))
     description, state = read_description(folder) | {"jit": config.jit}, read_trained_state(folder)
     with use_device(config), fitting_checkpoint(folder):
         return restore_model(description, state["trainer"])
+
+
+def refuse_training_flags(config: RunConfig, usable: Collection[str]) -> None:
+    """Beside the device's flags and the seed, only the `usable` ones have a meaning with `--load`."""
+    if unusable := sorted(given_settings(config).keys() - {"gpu", "threads", "seed", "jit", *usable}):
+        raise InputError(f"--load does no training, so --{unusable[0]} has no use with it. Leave it out.")
 
 
 def restore_model(description: dict[str, Any], state: State) -> Any:

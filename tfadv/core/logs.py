@@ -5,6 +5,7 @@ So a resumed run writes its files anew from the checkpoint, and no row is lost o
 
 import csv
 import io
+import math
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import IO, Protocol, SupportsFloat
@@ -116,6 +117,17 @@ class Averages:
             means = {key: total / self.count for key, total in self.totals.items()}
             log.add({log.step_key: self.step, **dict(sorted({**self.latest, **means}.items()))})
             self.totals, self.count = {}, 0
+
+
+def prefixed(name: str, figures: Row) -> Row:
+    return {f"{name}/{key}": value for key, value in figures.items()}
+
+
+def mean_of_steps(steps: Iterable[Mapping[str, SupportsFloat]]) -> Row:
+    """Leaves out those that are not finite, which Adam has skipped. If all are, the last shows why."""
+    rows = [{key: float(value) for key, value in step.items()} for step in steps]
+    usable = [row for row in rows if math.isfinite(sum(row.values()))] or rows[-1:]
+    return {key: sum(row[key] for row in usable) / len(usable) for key in rows[0]}
 
 
 def checked(statistics: Mapping[str, SupportsFloat], step: int) -> Row:

@@ -2,9 +2,9 @@
 
 import dataclasses
 import math
-from typing import Any
+from typing import Any, ClassVar
 
-from tfadv.core.config import OnResume, RunConfig, given_settings, setting
+from tfadv.core.config import OnResume, RunConfig, filled, given_settings, input_file, setting
 from tfadv.core.errors import InputError
 from tfadv.irecgan.simulator import ITEMS
 
@@ -12,10 +12,6 @@ COLUMNS = ("visit_column", "item_column", "time_column", "slate_column", "purcha
 
 _SIMULATOR_ONLY = ("task", "logged_visits", "optimal_share")
 _FILES_ONLY = ("valid_file", "test_file", *COLUMNS)
-
-
-def _file(description: str) -> Any:
-    return setting(None, description, path=True, on_resume=OnResume.FREE)
 
 
 def _column(contents: str, usual: str) -> Any:
@@ -27,7 +23,7 @@ def _column(contents: str, usual: str) -> Any:
 class Config(RunConfig):
     """Settings that default to None are decided from the logs, by `with_defaults`."""
 
-    command = "irecgan"
+    command: ClassVar[str] = "irecgan"
 
     alg: str = setting(
         "irecgan",
@@ -42,11 +38,11 @@ class Config(RunConfig):
         at_least=0,
         at_most=1,
     )
-    train_file: str | None = _file("A click log: a table with a visit id, an item id and a time.")
-    valid_file: str | None = _file(
+    train_file: str | None = input_file("A click log: a table with a visit id, an item id and a time.")
+    valid_file: str | None = input_file(
         "The log that picks the epoch to keep. Default: 5% of the training visits."
     )
-    test_file: str | None = _file(
+    test_file: str | None = input_file(
         "The log to score at the end. Default: the latest 10% of the visits. With --load, the visits to "
         "recommend for."
     )
@@ -63,7 +59,7 @@ class Config(RunConfig):
 
     slate_size: int = setting(10, "Items in a slate. With --load, items for each visit.", at_least=1)
     pretrain_epochs: int | None = setting(
-        None, "Epochs on the logs alone. Default: from 2 to 12, fewer for long logs.", at_least=0
+        None, "Epochs on the logs alone. Default: about 1200 updates, in 2 to 20 epochs.", at_least=0
     )
     epochs: int = setting(3, "Epochs after pre-training.", at_least=1, on_resume=OnResume.GROWS)
     subnum: int | None = setting(None, "Logged visits in each of --epochs. Default: all.", at_least=1)
@@ -107,11 +103,12 @@ def check(config: Config) -> None:
 def with_defaults(config: Config, steps: int) -> Config:
     """`steps` counts the training visits' clicks and ends."""
     simulated = config.train_file is None
+    batch_size = config.batch_size or min(max(2 ** round(math.log2(steps / 256)), 128), 2048)
     defaults: dict[str, Any] = {
         "task": "simulator" if simulated else None,
-        "pretrain_epochs": min(max(round(2_000_000 / steps), 2), 12),
-        "batch_size": min(max(2 ** round(math.log2(steps / 256)), 128), 2048),
+        "pretrain_epochs": min(max(round(1200 * batch_size / steps), 2), 20),
+        "batch_size": batch_size,
         "recent_clicks": 1 if simulated else 12,
         "dropout": 0.0 if simulated else 0.3,
     }
-    return dataclasses.replace(config, **{k: v for k, v in defaults.items() if getattr(config, k) is None})
+    return filled(config, **defaults)

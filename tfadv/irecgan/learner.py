@@ -15,9 +15,10 @@ from tfadv.core.seeds import generator
 from tfadv.core.state import variables_of
 from tfadv.irecgan.catalogue import Pool
 from tfadv.irecgan.config import Config
-from tfadv.irecgan.networks import X
 from tfadv.irecgan.visits import Batch
 from tfadv.nets.layers import average_rate, follow
+
+_AVERAGED_SHARE = 0.1
 
 
 class Learner:
@@ -58,9 +59,5 @@ class Learner:
         with tf.GradientTape() as tape:
             loss = self._loss(self.network, batch, pool, self._dropout)
         loss = self.optimiser.descend(loss, flat_gradient(tape, loss, self.optimiser.parameters), rate_share)
-        if X["wd"]:
-            for v in self.optimiser.parameters:
-                if v.shape.rank == 2:
-                    v.assign(v * (1 - X["wd"] * rate_share))
-        follow(self.average, self.network, average_rate(self.optimiser.steps, X["avg"]))
+        follow(self.average, self.network, average_rate(self.optimiser.steps, _AVERAGED_SHARE))
         return loss

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from tfadv.core.errors import InputError, warn
+from tfadv.core.errors import InputError, warn, whole_number
 from tfadv.core.run_dir import config_from
 from tfadv.core.seeds import generator
 from tfadv.core.state import State, set_state
@@ -36,10 +36,8 @@ class Recommender:
         Ids are text, and a whole number stands for its digits. A history with no known item gets the most
         popular ones.
         """
-        if not isinstance(k, numbers.Integral) or not 1 <= k <= len(self.items):
-            raise InputError(
-                f"The number of items to recommend must be from 1 to {len(self.items)}, not {k!r}."
-            )
+        if whole_number("k", k, least=1) > len(self.items):
+            raise InputError(f"There are only {len(self.items)} items, so {k} cannot be recommended.")
         texts = [_as_text(history) for history in histories]
         ids = self._vocabulary.ids(item for history in texts for item in history)
         known = ids < len(self.items)

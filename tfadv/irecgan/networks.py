@@ -16,6 +16,11 @@ from tfadv.ops.sampling import IMPOSSIBLE
 
 Dropout = Callable[[tf.Tensor], tf.Tensor]
 
+# Embeddings start small, for the softmax's sake, and the LSTM needs larger inputs.
+_INPUT_SCALE = 4.0
+# Before training, a click's share of the query falls by this factor with each later click.
+_FIRST_DECAY = 0.6
+
 
 class Taste(NamedTuple):
     """What a visit's clicks so far say of its next. Each part has one row a step."""
@@ -32,43 +37,29 @@ class ClickModel(tf.Module):
     So items and pointers share one softmax.
     """
 
-    stored = ("embedding", "bias", "lstm", "head", "out")
+    stored = ("embedding", "bias", "lstm", "head")
 
     def __init__(self, popularity: np.ndarray, config: Config, random: np.random.Generator) -> None:
         super().__init__()
         size, span = config.embedding_size, settled(config.recent_clicks)
-        self.embedding = normal_variable(random, X["init"], len(popularity), size)
-        self.bias = tf.Variable(
-            np.log((popularity + 1) / np.sum(popularity + 1)) * X["pop"], dtype=tf.float32
-        )
+        self.embedding = normal_variable(random, 0.1, len(popularity), size)
+        self.bias = tf.Variable(np.log((popularity + 1) / np.sum(popularity + 1)) / 2, dtype=tf.float32)
         self.lstm = LSTM(size + span, config.hidden_size, random)
-        self.out = normal_variable(random, X["init"], len(popularity) if X["out"] else 1, size)
         self._head_sizes = [size, size, span, span]
-        self.head = Dense(config.hidden_size, sum(self._head_sizes), random, gain=X["gain"])
+        self.head = Dense(config.hidden_size, sum(self._head_sizes), random, gain=0.5)
 
     def inputs(self, recent: tf.Tensor, dropout: Dropout = tf.identity) -> tf.Tensor:
         """The latest click, and which clicks it repeats. From embeddings alone that is hard to see."""
         repeats = tf.cast((recent == recent[..., :1]) & (recent != NONE), tf.float32)
-        return tf.concat(
-            [dropout(embed(self.embedding, recent[..., 0])) * X["scale"], repeats * X["rep"]], -1
-        )
+        return _INPUT_SCALE * tf.concat([dropout(embed(self.embedding, recent[..., 0])), repeats], -1)
 
     def taste(self, hidden: tf.Tensor, recent: tf.Tensor, dropout: Dropout = tf.identity) -> Taste:
-        query, again, shares, pointers = tf.split(
-            self.head(dropout(hidden) if X["hd"] else hidden), self._head_sizes, 1
-        )
+        query, again, shares, pointers = tf.split(self.head(dropout(hidden)), self._head_sizes, 1)
         embedded = embed(self.embedding, recent)
         # Items that are clicked together come to lie together, with no detour through the LSTM.
-        shares = (shares + X["decay"] ** np.arange(recent.shape[1], dtype=np.float32)) * X["mix"]
+        shares += _FIRST_DECAY ** np.arange(recent.shape[1], dtype=np.float32)
         query += dropout(tf.reduce_sum(shares[..., None] * embedded, 1))
-        if X["out"]:
-            query += dropout(embed(self.out, recent[:, 0]))
-        pointers += (
-            _dots(again + X["own"] * query, embedded)
-            + X["own"] * tf.gather(self.bias, tf.maximum(recent, 0))
-            + X["off"]
-        )
-        return Taste(query, recent, tf.where(recent == NONE, IMPOSSIBLE, pointers))
+        return Taste(query, recent, tf.where(recent == NONE, IMPOSSIBLE, pointers + _dots(again, embedded)))
 
     def scores(self, taste: Taste, items: tf.Tensor) -> tf.Tensor:
         """`items` is [steps, any number]."""
@@ -158,21 +149,3 @@ def _in_each_row(columns: tf.Tensor) -> tf.Tensor:
 
 def _dots(queries: tf.Tensor, embedded: tf.Tensor) -> tf.Tensor:
     return tf.reduce_sum(queries[:, None] * embedded, 2)
-
-
-X = {
-    "init": 0.1,
-    "pop": 0.5,
-    "gain": 0.5,
-    "scale": 4.0,
-    "decay": 0.6,
-    "mix": 1.0,
-    "avg": 0.1,
-    "wd": 0.0,
-    "own": 0.0,
-    "off": 0.0,
-    "rep": 4.0,
-    "hd": 1,
-    "out": 0,
-    "dup": 0,
-}

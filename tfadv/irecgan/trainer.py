@@ -11,7 +11,7 @@ import numpy as np
 from tfadv.core.adam import update_counts
 from tfadv.core.config import settled
 from tfadv.core.curves import Panel, panel_of
-from tfadv.core.logs import Row
+from tfadv.core.logs import Row, prefixed
 from tfadv.core.phases import Phase, PhasedTrainer
 from tfadv.core.seeds import generator
 from tfadv.irecgan.config import Config
@@ -104,7 +104,7 @@ class Trainer(PhasedTrainer):
         """Held-out logs choose the model to keep. The simulator's truth is only watched."""
         figures = accuracy(self._ranker, self.dataset.valid)
         self.best.offer(self.game.recommender, figures.get("slate_mrr", figures["mrr"]), epoch + 1)
-        row = {f"valid/{key}": value for key, value in figures.items()}
+        row = prefixed("valid", figures)
         if simulator := self.dataset.simulator:
             row["average_reward"] = simulated_reward(self._ranker, simulator, _CURVE_VISITS)
         return row

@@ -3,7 +3,15 @@
 import dataclasses
 from typing import ClassVar
 
-from tfadv.core.config import OnResume, RunConfig, given_settings, setting
+from tfadv.core.config import (
+    OnResume,
+    RunConfig,
+    check_one_source,
+    filled,
+    given_settings,
+    input_file,
+    setting,
+)
 from tfadv.core.errors import InputError
 
 _FINE_TUNING = (
@@ -24,22 +32,17 @@ class Config(RunConfig):
     task: str | None = setting(
         None, "The built-in corpus, which is the default without --train_file.", choices=("generated",)
     )
-    train_file: str | None = setting(
-        None, "Documents with keyphrases, as JSON Lines or CSV.", path=True, on_resume=OnResume.FREE
+    train_file: str | None = input_file("Documents with keyphrases, as JSON Lines or CSV.")
+    valid_file: str | None = input_file(
+        "Documents that choose the model and its cut-off. Default: 15% of --train_file, at most 1000."
     )
-    valid_file: str | None = setting(
-        None,
-        "Documents that choose the model and its cut-off. Default: 15% of --train_file, at most 1000.",
-        path=True,
-        on_resume=OnResume.FREE,
-    )
-    test_file: str | None = setting(
-        None, "Documents to tag. They are scored if they have keyphrases.", path=True, on_resume=OnResume.FREE
-    )
+    test_file: str | None = input_file("Documents to tag. They are scored if they have keyphrases.")
 
     # XLA makes an update a tenth faster, but takes as long as a hundred of them for each padded length.
     jit: bool = setting(
-        False, "Compile the graphs with XLA too. It pays from about 10,000 documents.", on_resume=OnResume.FREE
+        False,
+        "Compile the graphs with XLA too. It pays from about 10,000 documents.",
+        on_resume=OnResume.FREE,
     )
 
     max_tokens: int = setting(
@@ -68,7 +71,7 @@ class Config(RunConfig):
         at_least=1,
         on_resume=OnResume.GROWS,
     )
-    lr_rl: float = setting(1e-3, "Adam's learning rate for policy gradient.", above=0)
+    lr_rl: float = setting(5e-4, "Adam's learning rate for policy gradient.", above=0)
     num_samples: int = setting(5, "Phrases that are sampled, and rewarded, together.", at_least=1, at_most=64)
     sample_groups: int = setting(
         4, "Such groups for each document. More make the gradient less noisy.", at_least=1, at_most=64
@@ -78,9 +81,8 @@ class Config(RunConfig):
     )
     baseline: str = setting(
         "self_critical",
-        "What is subtracted from a reward: that of the five most likely phrases, the mean of recent ones, "
-        "or that of the group with another sample in the phrase's place.",
-        choices=("self_critical", "running", "counterfactual"),
+        "What is subtracted: the reward of the five most likely phrases, or the mean of recent rewards.",
+        choices=("self_critical", "running"),
     )
     reward_cache: int = setting(2000, "Rewards that the running baseline remembers.", at_least=1)
     loss_scale: float = setting(
@@ -89,8 +91,7 @@ class Config(RunConfig):
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        if self.task is not None and self.train_file is not None:
-            raise InputError("--task and --train_file both name the data. Leave one out.")
+        check_one_source(self, "task", "train_file")
 
 
 def check_combination(config: Config) -> None:
@@ -108,10 +109,10 @@ def check_combination(config: Config) -> None:
 def with_defaults(config: Config, documents: int) -> Config:
     """Fills in the settings that depend on the number of training documents."""
     repeats = (1000 / max(documents, 50)) ** 0.4
-    return dataclasses.replace(
+    return filled(
         config,
         task=None if config.train_file else "generated",
-        width=config.width or (64 if documents < 10_000 else 128),
-        mle_epochs=config.mle_epochs or max(2, round(14 * repeats)),
-        rl_epochs=None if config.alg == "mle" else config.rl_epochs or max(1, round(4 * repeats)),
+        width=64 if documents < 10_000 else 128,
+        mle_epochs=max(2, round(14 * repeats)),
+        rl_epochs=None if config.alg == "mle" else max(1, round(4 * repeats)),
     )

@@ -12,7 +12,7 @@ from tfadv.keyphrase.batches import Batch, Labels
 from tfadv.keyphrase.config import Config
 from tfadv.keyphrase.lexicon import Lexicon, Source
 from tfadv.keyphrase.network import CopyNetwork, Encoded, make_network
-from tfadv.keyphrase.rewards import TOP, RewardCache, batch_rewards, counterfactual_rewards
+from tfadv.keyphrase.rewards import TOP, RewardCache, batch_rewards
 from tfadv.keyphrase.search import beam_search, sample_phrases
 from tfadv.nets.layers import average_rate, follow
 from tfadv.ops.losses import reinforce_loss
@@ -63,8 +63,6 @@ class Learner:
             baseline = batch_rewards(likeliest[0], batch.truths, self._config.reward_alpha).mean(
                 2, keepdims=True
             )
-        elif self._config.baseline == "counterfactual":
-            baseline = counterfactual_rewards(samples, batch.truths, self._config.reward_alpha)
         else:
             baseline = np.array(self.cache.baseline(rewards))
         advantages = np.zeros(samples.shape[:3], np.float32)
@@ -86,7 +84,7 @@ class Learner:
         shape = self._config.sample_groups, self._config.num_samples
         encoded = self.network.encode(source, self._dropout)
         samples = sample_phrases(self.network, encoded, shape, self._sampling)
-        if self._config.baseline != "self_critical":
+        if self._config.baseline == "running":
             return (samples,)
         return samples, beam_search(self.network, encoded, TOP, TOP)[0][:, None]
 
@@ -109,7 +107,7 @@ class Learner:
         gradient = flat_gradient(tape, loss, self._variables)
         clipped = tf.clip_by_norm(gradient, self._config.max_grad_norm)
         optimiser.apply(clipped)
-        follow(self.average, self.network, average_rate(optimiser.steps + (60 if optimiser is self.policy_optimiser else 0), _AVERAGED_SHARE))
+        follow(self.average, self.network, average_rate(optimiser.steps, _AVERAGED_SHARE))
         return {"grad_norm": tf.norm(gradient), "clipped_grad_norm": tf.norm(clipped)}
 
 

@@ -1,11 +1,10 @@
 """The model of a `launch.keyphrase` run."""
 
 import json
-import numbers
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
-from tfadv.core.errors import InputError
+from tfadv.core.errors import InputError, whole_number
 from tfadv.core.run_dir import config_from
 from tfadv.core.state import State, set_state
 from tfadv.data.documents import Document, document_from
@@ -27,8 +26,7 @@ class KeyphraseModel:
         """
         if isinstance(texts, str | bytes | Mapping) or not isinstance(texts, Iterable):
             raise InputError("predict takes a list of texts. For one text, write predict([text])[0].")
-        if k is not None and (isinstance(k, bool) or not isinstance(k, numbers.Integral) or k < 1):
-            raise InputError(f"k must be None or a whole number from 1 on, not {k!r}.")
+        k = None if k is None else whole_number("k", k, least=1)
         documents = [_document(text, number) for number, text in enumerate(texts)]
         warn_of_long(documents, self.max_tokens, "predict")
         return list(self._ranker.tag(documents, self._cutoff, k))
@@ -40,7 +38,8 @@ class KeyphraseModel:
 
 
 def restore_model(description: dict[str, Any], state: State) -> KeyphraseModel:
-    config, best = config_from(description, Config), state["best"]
+    config = config_from(description, Config)
+    best = max(state["best_mle"], state["best_rl"], key=lambda kept: kept["score"] or 0)
     lexicon = Lexicon(config)
     set_state(lexicon, state["lexicon"])
     network = make_network(lexicon, config)

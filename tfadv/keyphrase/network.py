@@ -10,6 +10,7 @@ from typing import NamedTuple
 import numpy as np
 import tensorflow as tf
 
+from tfadv.core.config import settled
 from tfadv.core.noise import NoiseStream
 from tfadv.core.seeds import generator
 from tfadv.keyphrase.config import Config
@@ -164,8 +165,7 @@ class CopyNetwork(tf.Module):
 
 
 def make_network(lexicon: Lexicon, config: Config) -> CopyNetwork:
-    assert config.width is not None
-    return CopyNetwork(lexicon, config.width, config.dropout, generator(config.seed, "weights"))
+    return CopyNetwork(lexicon, settled(config.width), config.dropout, generator(config.seed, "weights"))
 
 
 def _shift(by_token: tf.Tensor, places: int) -> tf.Tensor:

@@ -34,20 +34,6 @@ def batch_rewards(
     return np.stack([phrase_rewards(own, truth, alpha) for own, truth in zip(groups, truths, strict=False)])
 
 
-def counterfactual_rewards(groups, truths, alpha):
-    out = np.zeros((len(truths), *groups.shape[1:3]), np.float32)
-    for d, truth in enumerate(truths):
-        true = set(truth)
-        own = [list(map(until_end, g)) for g in groups[d].tolist()]
-        for g, phrases in enumerate(own):
-            others = [p for h, ps in enumerate(own) if h != g for p in ps]
-            for i in range(len(phrases)):
-                rest = true.intersection(phrases[:i] + phrases[i + 1 :])
-                extra = sum(p in true and p not in rest for p in others) / len(others)
-                out[d, g, i] = 2 * (len(rest) + extra) / (TOP + len(true))
-    return out
-
-
 class RewardCache:
     stored = ("rewards",)
 

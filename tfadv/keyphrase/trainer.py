@@ -1,16 +1,16 @@
 """Likelihood, then policy gradient; the choice of the model; and the final comparison."""
 
 import math
-import statistics
 import time
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
 from tfadv.core.adam import update_counts
+from tfadv.core.config import settled
 from tfadv.core.curves import Panel, panel_of
 from tfadv.core.files import write_text
-from tfadv.core.logs import Row
+from tfadv.core.logs import Row, mean_of_steps, prefixed
 from tfadv.core.phases import Phase, PhasedTrainer
 from tfadv.keyphrase.batches import Batch, TrainingBatches
 from tfadv.keyphrase.config import Config
@@ -34,7 +34,7 @@ _MOST_PIECES_UNVALIDATED = 32
 class Kept(Best):
     """The best weights, with their cut-off and their validation figures."""
 
-    stored = (*Best.stored, "cutoff", "figures")  # type: ignore[assignment]
+    stored = (*Best.stored, "cutoff", "figures")
 
     def __init__(self, network: CopyNetwork) -> None:
         super().__init__(network)
@@ -48,11 +48,11 @@ class Kept(Best):
 
 
 class KeyphraseTrainer(PhasedTrainer):
-    stored = (*PhasedTrainer.stored, "fingerprint", "lexicon", "learner", "best", "best_mle")
+    stored = (*PhasedTrainer.stored, "fingerprint", "lexicon", "learner", "best_mle", "best_rl")
 
     def __init__(self, corpus: Corpus, lexicon: Lexicon, config: Config) -> None:
         self.fingerprint, self.lexicon, self.learner = corpus.fingerprint(), lexicon, Learner(lexicon, config)
-        self.best, self.best_mle = Kept(make_network(lexicon, config)), Kept(make_network(lexicon, config))
+        self.best_mle, self.best_rl = Kept(make_network(lexicon, config)), Kept(make_network(lexicon, config))
         self.batches = TrainingBatches(corpus.train, lexicon, config.batch_size, config.seed)
         self._corpus, self._config = corpus, config
         # Weights are copied into this ranker's network to be scored, so that the search is compiled once.
@@ -61,7 +61,7 @@ class KeyphraseTrainer(PhasedTrainer):
         self._run_dir: Path | None = None
 
         self._pieces_an_epoch = pieces = math.ceil(self.batches.per_epoch / _MOST_UPDATES_IN_A_PIECE)
-        self._mle_pieces = (config.mle_epochs or 0) * pieces
+        self._mle_pieces = settled(config.mle_epochs) * pieces
         phases = [
             Phase(self._mle_pieces, self._fit, self._validate, min(2 * pieces, _MOST_PIECES_UNVALIDATED)),
             Phase(
@@ -82,24 +82,27 @@ class KeyphraseTrainer(PhasedTrainer):
     def finish(self) -> Row:
         if self.evaluation_due:
             self.evaluate()
-        baseline = evaluate_tfidf(self.lexicon, self._corpus.valid)
-        baseline_cutoff = baseline.best_cutoff()
-        summary = _under("tfidf/valid", baseline.figures(baseline_cutoff)) | _under(
-            "valid", self.best.figures
-        )
-        if self._config.alg == "rl":
-            summary |= _under("mle/valid", self.best_mle.figures)
+        phases = {"mle": self.best_mle, **({"rl": self.best_rl} if self._config.alg == "rl" else {})}
+        final = max(phases, key=lambda name: settled(phases[name].score))
+        best, tfidf = phases[final], evaluate_tfidf(self.lexicon, self._corpus.valid)
+        figures = {name: prefixed("valid", kept.figures) for name, kept in phases.items()}
+        figures["tfidf"] = prefixed("valid", tfidf.figures(tfidf_cutoff := tfidf.best_cutoff()))
         if any(document.keyphrases for document in self._corpus.test):
-            summary |= self._test_figures(baseline_cutoff)
-        cutoff = Cutoff(*self.best.cutoff)
+            figures["tfidf"] |= evaluate_tfidf(self.lexicon, self._corpus.test).figures(tfidf_cutoff)
+            for name, kept in phases.items():
+                figures[name] |= self._test_figures(kept)
+        cutoff = Cutoff(*best.cutoff)
         if self._corpus.test and self._run_dir is not None:
-            follow(self.ranker.network, self.best.network)
+            follow(self.ranker.network, best.network)
             model = KeyphraseModel(self.ranker, cutoff, self._config.max_tokens)
             write_text(self._run_dir / PREDICTIONS, "".join(model.json_lines(self._corpus.test)))
+        summary = dict(figures[final])
+        for name, row in figures.items():
+            summary |= prefixed(name, row)
         return {
             **summary,
-            "chosen_epoch": self.best.number / self._pieces_an_epoch,
-            **_under("cutoff", cutoff._asdict()),
+            "chosen_epoch": best.number / self._pieces_an_epoch,
+            **prefixed("cutoff", cutoff._asdict()),
             **update_counts(self.learner.likelihood_optimiser, self.learner.policy_optimiser),
         }
 
@@ -125,32 +128,20 @@ class KeyphraseTrainer(PhasedTrainer):
         )
         started = time.perf_counter()
         rows = [update(self.batches[number], number) for number in range(first, end)]
-        # Adam has skipped the others. If it skipped all, the run has diverged, and the log says so.
-        usable = [row for row in rows if math.isfinite(sum(row.values()))] or rows[-1:]
         return {
             "epoch": end / self.batches.per_epoch,
-            **{key: statistics.fmean(row[key] for row in usable) for key in rows[0]},
+            **mean_of_steps(rows),
             "time/seconds_per_step": (time.perf_counter() - started) / len(rows),
         }
 
     def _validate(self, _: int) -> Row:
         follow(self.ranker.network, self.learner.average)
         cutoff, figures = self._validator()
-        for kept in (self.best, self.best_mle) if self.done <= self._mle_pieces else (self.best,):
-            kept.consider(self.learner.average, cutoff, figures, self.done)
-        return _under("valid", figures)
+        kept = self.best_mle if self.done <= self._mle_pieces else self.best_rl
+        kept.consider(self.learner.average, cutoff, figures, self.done)
+        return prefixed("valid", figures)
 
-    def _test_figures(self, baseline_cutoff: Cutoff) -> Row:
-        documents = self._corpus.test
-        figures = _under("tfidf", evaluate_tfidf(self.lexicon, documents).figures(baseline_cutoff))
-        if self._config.alg == "rl":
-            follow(self.ranker.network, self.best_mle.network)
-            before = evaluate_ranker(self.ranker, documents)
-            figures |= _under("mle", before.figures(Cutoff(*self.best_mle.cutoff)))
-        follow(self.ranker.network, self.best.network)
-        final = evaluate_ranker(self.ranker, documents)
-        return final.figures(Cutoff(*self.best.cutoff)) | figures | _under("uncut", final.figures())
-
-
-def _under(name: str, figures: Row) -> Row:
-    return {f"{name}/{key}": value for key, value in figures.items()}
+    def _test_figures(self, kept: Kept) -> Row:
+        follow(self.ranker.network, kept.network)
+        evaluation = evaluate_ranker(self.ranker, self._corpus.test)
+        return evaluation.figures(Cutoff(*kept.cutoff)) | prefixed("uncut", evaluation.figures())

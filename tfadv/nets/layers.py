@@ -44,7 +44,7 @@ def average_rate(steps: tf.Tensor, share: float) -> tf.Tensor:
 class Best:
     """Keeps in `network` the weights that have had the highest validation score."""
 
-    stored = ("network", "score", "number")
+    stored: tuple[str, ...] = ("network", "score", "number")
 
     def __init__(self, network: Any) -> None:
         self.network = network

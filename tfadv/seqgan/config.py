@@ -5,8 +5,7 @@ from typing import ClassVar
 
 import numpy as np
 
-from tfadv.core.config import LoadConfig, OnResume, RunConfig, filled, input_file, setting
-from tfadv.core.errors import InputError
+from tfadv.core.config import LoadConfig, OnResume, RunConfig, check_one_source, filled, input_file, setting
 
 MAX_LENGTH = 1000
 
@@ -109,9 +108,7 @@ class Config(RunConfig):
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        sources = [f"--{name}" for name in ("task", "oracle", "train_file") if getattr(self, name)]
-        if len(sources) > 1:
-            raise InputError(f"{' and '.join(sources)} each give the data. Keep one.")
+        check_one_source(self, "task", "oracle", "train_file")
 
 
 @dataclasses.dataclass(frozen=True, kw_only=True)

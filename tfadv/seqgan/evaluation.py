@@ -6,7 +6,7 @@ import numpy as np
 
 from tfadv.core.config import settled
 from tfadv.core.files import replacing, write_text
-from tfadv.core.logs import Row, csv_text
+from tfadv.core.logs import Row, csv_text, prefixed
 from tfadv.core.seeds import derive_seed
 from tfadv.nets.layers import follow
 from tfadv.seqgan.config import Config
@@ -63,7 +63,7 @@ class Evaluation:
             )
             for name, temperature in (("pretrained", 1.0), ("tempered", matching)):
                 scores, _ = self._measure(pretrained, temperature, self._count, rows)
-                summary |= {f"{name}/{score}": value for score, value in scores.items()}
+                summary |= prefixed(name, scores)
         summary["test_unknown_share"] = float(np.mean(self._corpus.test.tokens == self._corpus.test.blank))
         return summary
 

@@ -1,7 +1,6 @@
 """A generator in use: its samples as text, and its likelihood of others."""
 
 import math
-import numbers
 from collections.abc import Iterator
 from typing import Any
 
@@ -9,10 +8,10 @@ import numpy as np
 import tensorflow as tf
 
 from tfadv.core.compiling import compiled
-from tfadv.core.errors import InputError
+from tfadv.core.errors import InputError, whole_number
 from tfadv.core.noise import NoiseStream
 from tfadv.core.run_dir import config_from
-from tfadv.core.seeds import derive_seed
+from tfadv.core.seeds import SamplingSeeds, derive_seed
 from tfadv.core.state import State, set_state
 from tfadv.data.vocabulary import Vocabulary
 from tfadv.seqgan.config import Config
@@ -80,7 +79,7 @@ class SequenceModel:
         generator = make_generator(self._vocabulary, config)
         set_state(generator, state["kept"]["network"])
         self._sampler = Sampler(generator, state["limit"], config.jit)
-        self._tokens, self._seed, self._calls = config.tokens, config.seed, 0
+        self._tokens, self._seeds = config.tokens, SamplingSeeds(config.seed)
 
     def sample(
         self, n: int, temperature: float = 1.0, prefix: str = "", seed: int | None = None
@@ -89,14 +88,10 @@ class SequenceModel:
         return [line for block in self._blocks(n, temperature, prefix, seed) for line in block]
 
     def _blocks(self, count: int, temperature: float, prefix: str, seed: int | None) -> Iterator[list[str]]:
-        if not isinstance(count, numbers.Integral) or count < 0:
-            raise InputError(f"n must be a whole number from 0 up, not {count!r}.")
+        count = whole_number("n", count)
         if not 0 <= temperature < math.inf:
             raise InputError(f"The temperature must be a finite number from 0 up, not {temperature!r}.")
-        if seed is None:
-            self._calls += 1
-            seed = derive_seed(self._seed, "loaded model", self._calls)
-        blocks = self._sampler.blocks(count, seed, float(temperature), self._prefix_ids(prefix))
+        blocks = self._sampler.blocks(count, self._seeds(seed), float(temperature), self._prefix_ids(prefix))
         return (as_lines(block, self._vocabulary, self._tokens) for block in blocks)
 
     def _prefix_ids(self, prefix: str) -> np.ndarray:

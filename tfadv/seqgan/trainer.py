@@ -2,16 +2,15 @@
 
 import math
 import time
-from collections.abc import Iterable
 from pathlib import Path
 
 import numpy as np
 
 from tfadv.core.adam import update_counts
-from tfadv.core.compiling import Statistics, compile_ahead, finite_means
+from tfadv.core.compiling import compile_ahead
 from tfadv.core.config import settled
 from tfadv.core.curves import Panel, panel_of
-from tfadv.core.logs import Row
+from tfadv.core.logs import Row, mean_of_steps
 from tfadv.core.phases import Phase, PhasedTrainer
 from tfadv.nets.layers import Best, follow
 from tfadv.seqgan.config import Config
@@ -92,7 +91,7 @@ class SeqGanTrainer(PhasedTrainer):
         started = time.perf_counter()
         rows = self._train.shuffled(self._config.seed, "pre-training", number, self._piece_size)
         steps = [self.learner.likelihood_step(*batch) for batch in self._train.batches(rows, self._shape)]
-        return _means(steps) | _speed(started, len(steps), self._train.lengths[rows].sum())
+        return mean_of_steps(steps) | _speed(started, len(steps), self._train.lengths[rows].sum())
 
     def _choose_pretrained(self, number: int) -> Row:
         learner, row = self.learner, {}
@@ -113,7 +112,7 @@ class SeqGanTrainer(PhasedTrainer):
         return number - self.pretrained.number > max(self._patience, number // 3)
 
     def _pretrain_discriminator(self, number: int) -> Row:
-        return _means([self.learner.discriminator_pass(self._real_sequences(number))])
+        return self.learner.discriminator_pass(self._real_sequences(number))
 
     def _play_round(self, number: int) -> Row:
         if number - self.kept.number >= _PATIENCE_ROUNDS:
@@ -121,13 +120,13 @@ class SeqGanTrainer(PhasedTrainer):
         config, learner, started = self._config, self.learner, time.perf_counter()
         learner.rollouts.drawn.assign(0)
         steps = range(number * config.g_steps, (number + 1) * config.g_steps)
-        row = _means(learner.policy_step(*self._real_batch(step)) for step in steps)
+        row = mean_of_steps(learner.policy_step(*self._real_batch(step)) for step in steps)
         row |= _speed(started, config.g_steps, int(learner.rollouts.drawn))
         follow(learner.follower, learner.generator, config.rollout_update_ratio)
         if self._judged and config.d_steps:
             first = config.d_pretrain_steps + number * config.d_steps
             passes = range(first, first + config.d_steps)
-            row |= _means(learner.discriminator_pass(self._real_sequences(each)) for each in passes)
+            row |= mean_of_steps(learner.discriminator_pass(self._real_sequences(each)) for each in passes)
         return row
 
     def _choose_final(self, number: int) -> Row:
@@ -148,12 +147,6 @@ class SeqGanTrainer(PhasedTrainer):
     def _real_sequences(self, number: int) -> np.ndarray:
         rows = self._train.shuffled(self._config.seed, "discriminator's data", number, self._config.d_samples)
         return self._train.padded(rows, self._seen_length)
-
-
-def _means(steps: Iterable[Statistics]) -> Row:
-    first, *others = steps
-    columns = {key: [float(step[key]) for step in (first, *others)] for key in first}
-    return {key: float(mean) for key, mean in finite_means(columns).items()}
 
 
 def _speed(started: float, steps: int, tokens: int) -> Row:

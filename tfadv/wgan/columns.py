@@ -1,18 +1,13 @@
 """A table's columns, and its rows as numbers: a category's index, a date's seconds, NaN for no number."""
 
 import dataclasses
-import re
 from collections.abc import Iterable, Iterator, Sequence
 
 import numpy as np
 
-from tfadv.core.errors import warn
 from tfadv.core.logs import csv_text
-from tfadv.data.numbers import parse_number
-from tfadv.data.table import list_names
+from tfadv.data.formulas import escapes
 from tfadv.wgan.dates import date_text
-
-_LIKE_A_FORMULA = re.compile(r"[=+\-@].*\w", re.DOTALL)
 
 
 @dataclasses.dataclass(frozen=True)
@@ -53,15 +48,7 @@ def csv_pieces(columns: Sequence[Column], blocks: Iterable[np.ndarray], escape: 
 
 
 def _without_formulas(columns: Sequence[Column]) -> list[Column]:
-    texts = (text for column in columns for text in (column.name, *column.categories))
-    escaped = {
-        text: f"'{text}" for text in texts if _LIKE_A_FORMULA.match(text) and parse_number(text) is None
-    }
-    if escaped:
-        warn(
-            f"wrote an apostrophe before {list_names(escaped)}, which a spreadsheet would otherwise run "
-            "as a formula. --noescape_formulas leaves it out."
-        )
+    escaped = escapes(text for column in columns for text in (column.name, *column.categories))
     return [
         dataclasses.replace(
             column,

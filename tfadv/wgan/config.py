@@ -3,7 +3,7 @@
 import dataclasses
 from typing import Any, ClassVar
 
-from tfadv.core.config import OnResume, RunConfig, setting
+from tfadv.core.config import OnResume, RunConfig, check_one_source, filled, input_file, setting
 from tfadv.core.errors import InputError
 
 KIND_FLAGS = ("continuous", "integer", "categorical", "ignore")
@@ -23,14 +23,9 @@ class Config(RunConfig):
         "8 Gaussians on a circle, 25 on a grid, or the Swiss roll. Default: ring.",
         choices=("ring", "grid", "roll"),
     )
-    train_file: str | None = setting(
-        None, "A CSV table to learn, in place of a task.", path=True, on_resume=OnResume.FREE
-    )
-    test_file: str | None = setting(
-        None,
-        "Held-out rows for the quality report. Default: a tenth of --train_file.",
-        path=True,
-        on_resume=OnResume.FREE,
+    train_file: str | None = input_file("A CSV table to learn, in place of a task.")
+    test_file: str | None = input_file(
+        "Held-out rows for the quality report. Default: a tenth of --train_file."
     )
     continuous: tuple[str, ...] = setting((), "Columns to read as numbers with fractions.")
     integer: tuple[str, ...] = setting((), "Columns to read as whole numbers.")
@@ -114,8 +109,7 @@ class Config(RunConfig):
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        if self.task is not None and self.train_file is not None:
-            raise InputError("--task and --train_file each say what to learn. Give one of them.")
+        check_one_source(self, "task", "train_file")
 
 
 def with_toy_defaults(config: Config) -> Config:
@@ -154,5 +148,4 @@ def with_table_defaults(config: Config, rows: int, features: int) -> Config:
 def _filled(config: Config, **defaults: Any) -> Config:
     defaults["critic_lr"] = 3e-3 if config.alg == "wgan_gp" else config.w_clip / 10
     defaults["generator_sizes"] = (config.critic_sizes or defaults["critic_sizes"])[:1]
-    unset = {name: value for name, value in defaults.items() if getattr(config, name) is None}
-    return dataclasses.replace(config, **unset)
+    return filled(config, **defaults)

@@ -5,6 +5,7 @@ import tensorflow as tf
 
 from tfadv.core.adam import Adam, flat_gradient
 from tfadv.core.compiling import Statistics, compiled, repeat
+from tfadv.core.config import settled
 from tfadv.core.noise import NoiseStream
 from tfadv.core.state import variables_of
 from tfadv.ops.losses import reinforce_loss
@@ -23,14 +24,14 @@ class Game(tf.Module):
 
     def __init__(self, generator: Generator, draw_real: Draw, config: Config) -> None:
         super().__init__()
-        assert config.critic_lr
-        assert config.batch_size
         self.generator, self.critic = generator, Critic(generator.layout, config)
         self.generator_adam = Adam(variables_of(generator), config.generator_lr, config.beta1, config.beta2)
-        self.critic_adam = Adam(variables_of(self.critic), config.critic_lr, config.beta1, config.beta2)
+        self.critic_adam = Adam(
+            variables_of(self.critic), settled(config.critic_lr), config.beta1, config.beta2
+        )
         self.noise = NoiseStream(config.seed, "game")
         self.iterations = tf.Variable(0, dtype=tf.int64)
-        self._draw_real, self._config, self._batch = draw_real, config, config.batch_size
+        self._draw_real, self._config, self._batch = draw_real, config, settled(config.batch_size)
         self._clip_critic()
         self.play = compiled(self.iterate, config.jit)
 

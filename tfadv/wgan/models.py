@@ -1,15 +1,14 @@
 """The model of a `launch.wgan` run."""
 
-import numbers
 from collections.abc import Callable, Iterator
 from typing import Any
 
 import numpy as np
 
 from tfadv.core.compiling import compiled
-from tfadv.core.errors import InputError
+from tfadv.core.errors import whole_number
 from tfadv.core.run_dir import config_from
-from tfadv.core.seeds import generator
+from tfadv.core.seeds import SamplingSeeds, generator
 from tfadv.core.state import State, set_state
 from tfadv.wgan.columns import Column, csv_pieces
 from tfadv.wgan.config import Config
@@ -27,7 +26,7 @@ class Sampler:
     """Draws rows of a table, if there is a `code` for one, and otherwise points of the config's task."""
 
     def __init__(self, config: Config, code: TableCode | None) -> None:
-        self._config, self._code = config, code
+        self._config, self._code, self._seeds = config, code, SamplingSeeds(config.seed)
         self.columns = code.columns if code else _TOY_COLUMNS
         layout, start = (code.layout, code.typical_output) if code else (Layout(2), np.zeros(2))
         self.generator = Generator(layout, config, start)
@@ -38,10 +37,7 @@ class Sampler:
 
     def sample(self, n: int, seed: int | None = None) -> dict[str, np.ndarray]:
         """`n` rows, as an array for each column. An empty cell is NaN among numbers and None among text."""
-        for name, value in (("n", n), ("seed", seed or 0)):
-            if not isinstance(value, numbers.Integral) or value < 0:
-                raise InputError(f"{name} must be a whole number, at least 0, not {value!r}.")
-        cells = self.rows(n, np.random.default_rng(seed)).T.copy()
+        cells = self.rows(whole_number("n", n), np.random.default_rng(self._seeds(seed))).T.copy()
         return {column.name: column.values(own) for column, own in zip(self.columns, cells, strict=True)}
 
     def rows(self, count: int, random: np.random.Generator) -> np.ndarray:

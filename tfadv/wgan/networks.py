@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 import tensorflow as tf
 
+from tfadv.core.config import settled
 from tfadv.core.seeds import generator
 from tfadv.nets.layers import Dense, normal_variable
 from tfadv.wgan.config import Config
@@ -54,15 +55,13 @@ class Generator(tf.Module):
 
     def __init__(self, layout: Layout, config: Config, typical_output: np.ndarray) -> None:
         super().__init__()
-        assert config.noise_size
-        assert config.num_components
-        assert config.generator_sizes is not None
+        size, components = settled(config.noise_size), settled(config.num_components)
         random = generator(config.seed, "generator")
         self.layout, self._config = layout, config
-        self.uniforms_needed = 1 + config.noise_size + layout.width
-        self.codes = normal_variable(random, 1.0, config.num_components, config.noise_size)
-        self.logits = tf.Variable(tf.zeros(config.num_components))
-        self.layers = Layers([2 * config.noise_size, *config.generator_sizes, layout.width], random, 0.7)
+        self.uniforms_needed = 1 + size + layout.width
+        self.codes = normal_variable(random, 1.0, components, size)
+        self.logits = tf.Variable(tf.zeros(components))
+        self.layers = Layers([2 * size, *settled(config.generator_sizes), layout.width], random, 0.7)
         self.layers.last.bias.assign(typical_output)
         # Not a logarithm, which would wander off towards zero noise and never return.
         self.jitter_change = tf.Variable(tf.zeros(layout.numbers))
@@ -104,8 +103,7 @@ def with_hard_draws(outputs: tf.Tensor, layout: Layout) -> tf.Tensor:
 
 def waves(numbers: int, config: Config) -> tuple[np.ndarray, ...]:
     """The frequencies, phases and heights of triangle waves in random directions, from long to short."""
-    assert config.num_waves is not None
-    lengths = np.geomspace(_LONGEST_WAVE, _SHORTEST_WAVE, config.num_waves if numbers else 0)
+    lengths = np.geomspace(_LONGEST_WAVE, _SHORTEST_WAVE, settled(config.num_waves) if numbers else 0)
     directions = generator(config.seed, "waves").normal(size=(numbers, len(lengths)))
     frequencies = directions / np.linalg.norm(directions, axis=0) / lengths
     # Each wave has a twin, a quarter of its length along.
@@ -120,9 +118,8 @@ class Critic(tf.Module):
 
     def __init__(self, layout: Layout, config: Config) -> None:
         super().__init__()
-        assert config.critic_sizes is not None
         self._frequencies, self._phases, self._heights = waves(layout.numbers, config)
-        sizes = [layout.width + len(self._phases), *config.critic_sizes, 1]
+        sizes = [layout.width + len(self._phases), *settled(config.critic_sizes), 1]
         self.layers = Layers(sizes, generator(config.seed, "critic"), 0.1)
 
     def __call__(self, points: tf.Tensor) -> tf.Tensor:

@@ -7,7 +7,7 @@ import numpy as np
 
 from tfadv.core.errors import InputError
 from tfadv.core.fingerprint import fingerprint
-from tfadv.core.logs import Row
+from tfadv.core.logs import Row, prefixed
 from tfadv.core.seeds import generator
 from tfadv.wgan import pictures, quality
 from tfadv.wgan.config import Config, with_table_defaults, with_toy_defaults
@@ -98,7 +98,7 @@ class TableProblem:
             ("independent", quality.figures(real, independent)),
             ("held_out", quality.closeness(real, real.held_out) if len(real.held_out) else {}),
         ):
-            figures |= {f"{name}/{key}": value for key, value in others.items()}
+            figures |= prefixed(name, others)
         pictures.draw_quality(run_dir / "quality.png", real, samples, figures)
         return figures
 

@@ -8,6 +8,7 @@ import tensorflow as tf
 
 from tfadv.core.adam import update_counts
 from tfadv.core.compiling import compile_ahead
+from tfadv.core.config import settled
 from tfadv.core.curves import Panel, panel_of
 from tfadv.core.files import replacing
 from tfadv.core.logs import Row
@@ -30,8 +31,7 @@ class Trainer(PhasedTrainer):
 
     def __init__(self, problem: Problem) -> None:
         config = self._config = problem.config
-        assert config.num_iterations
-        phase = Phase(config.num_iterations, self._work, self._figures, _FIGURES_INTERVAL)
+        phase = Phase(settled(config.num_iterations), self._work, self._figures, _FIGURES_INTERVAL)
         super().__init__([phase], ("d/cost", "g/cost"))
         self.problem = problem
         self.model = Sampler(config, problem.code)

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from tfadv.core.logs import csv_text
+from tfadv.data.formulas import inert
 from tfadv.data.runs import Setting
 from tfadv.experiments.report import estimates, labels
 from tfadv.experiments.report.document import printable
@@ -58,8 +59,4 @@ def _with_interval(name: str, estimate: estimates.Estimate | None) -> dict[str, 
 
 
 def _inert(cell: Setting) -> Setting:
-    """A spreadsheet would run text that starts like a formula, unless an apostrophe comes first."""
-    if not isinstance(cell, str):
-        return cell
-    text = printable(cell)
-    return f"'{text}" if text.lstrip().startswith(("=", "+", "-", "@")) else text
+    return inert(printable(cell)) if isinstance(cell, str) else cell
