@@ -41,7 +41,7 @@ def test_conformance(name, functions, tmp_path):
     @contextlib.contextmanager
     def build(**changes):
         module = importlib.import_module(f"tfadv.{name}.train")
-        with module.build_trainer(small_config(name, **{"jit": True, **changes})) as built:
+        with module.build_trainer(small_config(name, **changes)) as built:
             yield built[0]
 
     with build() as trainer:
@@ -53,11 +53,7 @@ def test_conformance(name, functions, tmp_path):
             trainer.advance(1)
             states.append(snapshot(trainer))
     assert trainer.log.rows
-    for function in functions:
-        signatures = [
-            str(each.structured_input_signature) for each in function._list_all_concrete_functions()
-        ]
-        assert len(signatures) <= 2, signatures
+    assert max(function.experimental_get_tracing_count() for function in functions) == 1
 
     with build() as trainer:
         np.testing.assert_equal(snapshot(trainer), initial)
@@ -67,7 +63,7 @@ def test_conformance(name, functions, tmp_path):
             trainer.advance(total)
             np.testing.assert_equal(snapshot(trainer), states[-1])
 
-    with build(jit=False) as trainer:
+    with build(jit=not small_config(name).jit) as trainer:
         # One piece at a time, because rounding differences grow once they change a draw.
         for step in (0, total - 1):
             set_state(trainer, read_checkpoint(tmp_path / f"{step}.npz"))

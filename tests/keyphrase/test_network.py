@@ -49,7 +49,7 @@ def probabilities(network):
         for phrase in itertools.product(words, repeat=size)
     ]
     logs = network.log_probability(encode(network, TOKENS[:1]), tf.constant([rows]))
-    return dict(zip(rows, np.exp(logs[0]), strict=True))
+    return dict(zip(rows, np.exp(logs[0]).tolist(), strict=True))
 
 
 def test_ids_stand_for_the_decoders_words_and_then_the_documents_own():

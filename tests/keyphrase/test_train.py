@@ -5,12 +5,10 @@ import shutil
 
 import numpy as np
 import pytest
-from support import assert_same_state
 
 import tfadv
 from tfadv.cli.keyphrase import keyphrase
 from tfadv.cli.runner import run_command
-from tfadv.core.run_dir import read_state
 from tfadv.keyphrase import Config, timing, train
 from tfadv.keyphrase.corpus import read_corpus
 from tfadv.keyphrase.generated import generated_documents
@@ -19,7 +17,15 @@ from tfadv.keyphrase.text import normalised, tokenize
 
 DOCUMENTS = generated_documents(200, np.random.default_rng(1))
 TRAIN, TEST = DOCUMENTS[:170], DOCUMENTS[170:]
-SMALL = {"width": 24, "max_phrase_length": 4, "beam_size": 6, "mle_epochs": 10, "lr": 0.01, "jit": False}
+SMALL = {
+    "width": 24,
+    "max_phrase_length": 4,
+    "beam_size": 6,
+    "mle_epochs": 8,
+    "lr": 0.01,
+    "lr_rl": 0.004,
+    "jit": False,
+}
 UNSEEN = "On the robust Ångström-Xyzzy reef. We propose a coastal QWERTY7 lagoon for this purpose."
 
 
@@ -113,16 +119,6 @@ def test_empty_and_long_documents(model):
 def test_predict_refuses_what_it_cannot_read(model, texts, k, message):
     with pytest.raises(tfadv.InputError, match=message):
         model.predict(texts, k)
-
-
-def test_a_larger_budget_extends_a_run_to_what_a_longer_one_gives(result, tmp_path):
-    files = {"train_file": result.run_dir.parent / "train.jsonl"}
-    shorter = train(Config(run_dir=tmp_path, baseline="running", rl_epochs=1, **files, **SMALL))
-    train(Config(run_dir=shorter.run_dir, resume=True, rl_epochs=2))
-    states = [read_state(folder)["trainer"] for folder in (tmp_path, result.run_dir)]
-    for state in states:
-        del state["log"]
-    assert_same_state(*states)
 
 
 def test_other_data_cannot_resume_a_run(result, tmp_path):

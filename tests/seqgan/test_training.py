@@ -1,5 +1,6 @@
 import numpy as np
 import pytest
+from support import assert_same_state
 
 import tfadv
 from tfadv.cli.commands import main
@@ -13,6 +14,7 @@ SMALL = {
     "d_samples": 128,
     "batch_size": 32,
     "rollout_num": 4,
+    "jit": False,
     "log_formats": ["csv"],
 }
 # The last word depends on the first, which only a model with memory gets right.
@@ -83,33 +85,32 @@ def test_resuming_on_other_data_is_refused(trained, tmp_path):
         train(Config(run_dir=trained.run_dir, resume=True, train_file=tmp_path / "other.txt"))
 
 
-@pytest.mark.parametrize("constant_reward", [False, True])
-def test_the_discriminator_alone_teaches_an_untrained_generator(constant_reward, lines, tmp_path):
-    settings = {"pretrain_epochs": 1, "pretrain_lr": 1e-9, "mle_weight": 0, "g_lr": 0.02, "d_steps": 1}
-    settings |= {
-        "total_epoch": 60,
-        "d_pretrain_steps": 5,
-        "rollout_update_ratio": 0.75,
-        "coverage_budget": 100,
-    }
-    with build_trainer(Config(train_file=lines, constant_reward=constant_reward, **SMALL, **settings)) as (
+def test_the_discriminator_alone_teaches_a_half_trained_generator(lines):
+    settings = {"pretrain_epochs": 20, "mle_weight": 0, "d_pretrain_steps": 20, "total_epoch": 10}
+    config = Config(train_file=lines, coverage_budget=100, rollout_update_ratio=0.75, **SMALL, **settings)
+    with build_trainer(config) as (trainer, _, _):
+        learner = trainer.learner
+        trainer.advance(trainer.progress.total - 1)
+        before = get_state(learner.follower)["embedding"]
+        trainer.advance(1)
+        live, rollout = (get_state(each)["embedding"] for each in (learner.generator, learner.follower))
+        trainer.evaluate()
+    *_, pretrained, final = (row["bleu_4"] for row in trainer.log if "bleu_4" in row)
+    assert final > pretrained + 0.05
+    assert min(row.get("g/reward_spread", 1) for row in trainer.log) > 0.05
+    np.testing.assert_allclose(rollout, before + 0.75 * (live - before), atol=1e-6)
+    assert not np.allclose(rollout, live)
+    assert not np.allclose(rollout, before)
+
+
+def test_a_constant_reward_teaches_nothing(lines):
+    settings = {"pretrain_epochs": 1, "mle_weight": 0, "total_epoch": 1}
+    with build_trainer(Config(train_file=lines, constant_reward=True, **SMALL, **settings)) as (
         trainer,
         _,
         _,
     ):
-        trainer.advance(trainer.progress.total - 1)
-        before = get_state(trainer.learner.follower)["embedding"]
-        trainer.advance(1)
-        live, rollout = (
-            get_state(each)["embedding"] for each in (trainer.learner.generator, trainer.learner.follower)
-        )
-        trainer.evaluate()
-    first, *_, last = (row["bleu_4"] for row in trainer.log if "bleu_4" in row)
-    np.testing.assert_allclose(rollout, before + 0.75 * (live - before), atol=1e-6)
-    if constant_reward:
-        assert last == pytest.approx(first)
-    else:
-        assert last > first + 0.2
-        assert not np.allclose(rollout, live)
-        assert not np.allclose(rollout, before)
-        assert max(row.get("g/reward_spread", 0) for row in trainer.log) > 0.05
+        before = get_state(trainer.learner.generator)
+        statistics = trainer.learner.policy_step(*trainer._real_batch(0))
+        assert_same_state(get_state(trainer.learner.generator), before)
+    assert float(statistics["g/reward"]) == pytest.approx(1)

@@ -74,7 +74,7 @@ def _records(path: str) -> Iterator[_Record]:
 
 
 def _table_records(path: str) -> Iterator[_Record]:
-    table = read_table(path)
+    table = read_table(path, prose=_BODY_FIELDS)
     columns = _keyed(table.columns)
     for row, line in enumerate(table.lines):
         yield int(line), {name: cells[row] for name, cells in columns.items()}

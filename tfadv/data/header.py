@@ -1,7 +1,7 @@
 """Finds a table's separator and its header, below any title."""
 
 import csv
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from itertools import islice
 from typing import NamedTuple
 
@@ -11,6 +11,7 @@ ROWS_SEARCHED = 50
 
 # Rarest first, to win ties: commas also turn up inside the cells of the other two.
 _SEPARATORS = "\t;,"
+_NO_SEPARATOR = "\x1f"
 
 
 class Row(NamedTuple):
@@ -18,8 +19,14 @@ class Row(NamedTuple):
     cells: list[str]
 
 
-def find_header(lines: list[str]) -> tuple[str, int]:
-    """The separator under which the most rows fit a header, and that header's line, from 1."""
+def find_header(lines: list[str], prose: Collection[str] = ()) -> tuple[str, int]:
+    """The separator under which the most rows fit a header, and that header's line, from 1.
+
+    Under a header that is just one of the names in `prose`, every comma and semicolon is punctuation.
+    """
+    first = next(_lenient_rows(lines, _NO_SEPARATOR), None)
+    if first is not None and first.cells[0].casefold() in prose:
+        return _NO_SEPARATOR, first.line
     fits = {}
     for separator in _SEPARATORS:
         if rows := list(islice(_lenient_rows(lines, separator), ROWS_SEARCHED)):

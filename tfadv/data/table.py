@@ -3,7 +3,7 @@
 import csv
 import os
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import islice
@@ -117,10 +117,11 @@ class Table:
         return decimal_marks(self.columns.values()) if self._has_decimal_commas else {"."}
 
 
-def read_table(path: str | os.PathLike[str], may_be_torn: bool = False) -> Table:
+def read_table(path: str | os.PathLike[str], may_be_torn: bool = False, prose: Collection[str] = ()) -> Table:
     """Reads a table, which may have no rows.
 
     `may_be_torn` is for files that a program appends to: a last row with no line end is left out.
+    `prose` names columns of running text, which may be a file's only one.
     """
     path = os.fspath(path)
     lines = _read_lines(path)
@@ -130,7 +131,7 @@ def read_table(path: str | os.PathLike[str], may_be_torn: bool = False) -> Table
             "If it is whole, add a line end."
         )
         lines.pop()
-    separator, header_line = find_header(lines)
+    separator, header_line = find_header(lines, prose)
     rows = _split_rows(path, lines, separator, header_line)
     header = next(rows, None)
     if header is None:

@@ -76,8 +76,14 @@ class NetworkRanker:
         scores = self._model.all_scores(self._model.taste(hidden, recent))
         own = tf.gather(scores, clicks[:, None], batch_dims=1)
         shown = tf.gather(scores, tf.maximum(slates, 0), batch_dims=1)
-        rivals = ~(scores < own), ~(shown < own) & (slates != NONE)
-        return tf.stack([tf.reduce_sum(tf.cast(each, tf.int32), 1) for each in rivals], 1)
+        # By subtraction, since the graph optimiser turns "not less" into "at least", which NaN is not.
+        in_slate = slates != NONE
+        below = _count(scores < own), _count((shown < own) & in_slate)
+        return tf.stack([scores.shape[1] - below[0], _count(in_slate) - below[1]], 1)
+
+
+def _count(marks: tf.Tensor) -> tf.Tensor:
+    return tf.reduce_sum(tf.cast(marks, tf.int32), 1)
 
 
 def _pieces(array: np.ndarray, size: int) -> Iterator[np.ndarray]:
