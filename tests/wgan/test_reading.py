@@ -131,3 +131,21 @@ def test_bad_input_is_refused_before_anything_is_written(tmp_path, text, setting
     with pytest.raises(InputError, match=re.escape(message)):
         train(Config(**{"train_file": tmp_path / "table.csv", "run_dir": tmp_path / "run", **settings}))
     assert not (tmp_path / "run").exists()
+
+
+@pytest.mark.parametrize("other", ["CAFÉ", "café.", "cafe\u0301"])
+def test_two_spellings_of_a_category_stay_apart_with_a_warning(read, other):
+    with pytest.warns(InputWarning, match="two categories"):
+        (column,), _ = read({"place": ["café", "café", other]})
+    assert column.categories == ["café", other]
+
+
+def test_a_row_of_totals_is_pointed_out(read):
+    with pytest.warns(InputWarning, match="line 4.*totals"):
+        read({"kind": ["cat", "dog", "Total"], "size": [1, 2, 3]})
+
+
+def test_a_spreadsheets_error_is_an_empty_cell(read):
+    with pytest.warns(InputWarning, match="#DIV/0!"):
+        (column,), _ = read({"size": [1.5, "#DIV/0!", 2.5]})
+    assert (column.kind, column.has_empty) == ("continuous", True)

@@ -29,19 +29,19 @@ def run(tmp_path_factory):
         visits = "" if random.random() < 0.1 else random.poisson(1 + spent)
         lines.append(f"{number},{'007' if paying else '$x_$'},{spent:.2f},{visits},5")
     (folder / "table.csv").write_text("\n".join(lines))
-    settings = {"num_iterations": 405, "batch_size": 64, "num_samples": 100}
+    settings = {"num_iterations": 1005, "batch_size": 64, "num_samples": 100}
     return train(Config(train_file=folder / "table.csv", run_dir=folder / "run", **settings))
 
 
 def test_a_table_is_learned(run):
     assert run.summary["column_distance"] < 0.02
-    assert run.summary["correlation_error"] < 0.15 < 0.8 < run.summary["independent/correlation_error"]
-    assert run.summary["category_error"] < 0.15 < 0.7 < run.summary["independent/category_error"]
-    assert run.summary["updates"] == 6 * 405
+    assert run.summary["correlation_error"] < 0.1 < 0.8 < run.summary["independent/correlation_error"]
+    assert run.summary["category_error"] < 0.1 < 0.7 < run.summary["independent/category_error"]
+    assert run.summary["updates"] == 6 * 1005
     assert {"samples.csv", "quality.png", "curves.png"} <= {path.name for path in run.run_dir.iterdir()}
     log = tfadv.read_log(run.run_dir / "progress.csv")
     for key in ("d/cost", "g/cost", "d/log_gradient_norm"):
-        assert log["step"][np.isfinite(log[key])].tolist() == [*range(10, 401, 10), 405]
+        assert log["step"][np.isfinite(log[key])].tolist() == [*range(10, 1001, 10), 1005]
 
 
 def test_a_loaded_model_needs_no_table_and_agrees_with_the_command(run, tmp_path):

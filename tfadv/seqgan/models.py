@@ -56,7 +56,7 @@ class Sampler:
         self._noise.restart()
         batches = sequences.batches(rows, shape)
         sums = [self._log_likelihood(*batch, tf.constant(temperature)).numpy() for batch in batches]
-        total, count = np.sum(sums, 0, dtype=np.float64)
+        total, count = np.array(sums, np.float64).sum(0)
         return float(-total / count)
 
     def _draw_block(self, wanted: tf.Tensor, temperature: tf.Tensor, prefix: tf.Tensor) -> tuple:

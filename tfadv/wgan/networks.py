@@ -34,7 +34,8 @@ class Layers(tf.Module):
         self.hidden = tuple(Dense(*shape, random, gain=np.sqrt(2)) for shape in hidden)
         self.last = Dense(*last, random, gain=last_gain)
         self.stored = (*(f"layer_{number}" for number in range(len(hidden))), "last")
-        vars(self).update(zip(self.stored, self.hidden, strict=False))
+        for name, layer in zip(self.stored, self.hidden, strict=False):
+            setattr(self, name, layer)
 
     def __call__(self, features: tf.Tensor) -> tf.Tensor:
         for layer in self.hidden:

@@ -59,7 +59,7 @@ def draw_quality(path: Path, real: quality.RealRows, samples: np.ndarray, figure
         warnings.filterwarnings("ignore", "Glyph|Matplotlib currently does not support")
         # Fixed margins, since a layout engine takes seconds over so many panels.
         figure = Figure(figsize=(15, 5.6 + 2.7 * down))
-        top, bottom = figure.subfigures(2, height_ratios=[5.6, 2.7 * down])
+        top, bottom = figure.subfigures(2, height_ratios=[5.6, 2.7 * down], squeeze=False).flat
         first, second, third = top.subplots(
             1, 3, gridspec_kw={"left": 0.1, "right": 0.98, "bottom": 0.26, "top": 0.88, "wspace": 0.5}
         )
@@ -107,7 +107,8 @@ def _draw_column(axes: Any, column: Column, own: np.ndarray, other: np.ndarray) 
     else:
         low, high = np.quantile(pair[0], [0.01, 0.99], method="nearest")
         # Edges at values that occur, so that no bin misses the column's steps.
-        wanted = np.linspace(*((low, high) if low < high else values[[0, -1]]), 25)[:-1]
+        low, high = (low, high) if low < high else (values[0], values[-1])
+        wanted = np.linspace(low, high, 25)[:-1]
         starts = np.unique(values[np.minimum(np.searchsorted(values, wanted), len(values) - 1)])
         bins = (np.maximum(np.searchsorted(starts, cells, "right") - 1, 0) for cells in pair)
         shares = [np.bincount(each, minlength=len(starts)) / max(1, len(each)) for each in bins]

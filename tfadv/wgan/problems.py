@@ -11,6 +11,7 @@ from tfadv.core.logs import Row, prefixed
 from tfadv.core.seeds import generator
 from tfadv.wgan import pictures, quality
 from tfadv.wgan.config import Config, with_table_defaults, with_toy_defaults
+from tfadv.wgan.layout import Ranks
 from tfadv.wgan.reading import read_columns, read_rows
 from tfadv.wgan.table_code import TableCode
 from tfadv.wgan.toys import toy_named
@@ -66,7 +67,7 @@ class TableProblem:
             training = np.arange(len(rows))
             self.real = quality.RealRows(columns, rows, rows, read_rows(config.test_file, columns))
         ranks = self.code.encode(rows)
-        self.examples = ranks._make(part[training] for part in ranks)
+        self.examples = Ranks(*(part[training] for part in ranks))
         self.config = with_table_defaults(config, len(rows), self.code.layout.width)
         self.fingerprint = fingerprint(
             np.nan_to_num(rows, nan=np.inf), [(column.name, column.categories) for column in columns]

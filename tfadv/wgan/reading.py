@@ -2,6 +2,7 @@
 
 import dataclasses
 import re
+import unicodedata
 from collections import Counter
 from collections.abc import Sequence
 
@@ -17,6 +18,8 @@ from tfadv.wgan.dates import date_seconds, fitting_formats
 MAX_COLUMNS = 1000
 
 _NO_VALUE = {"na", "n/a", "#n/a", "<na>", "nan", "nat", "null", "none", "?", "-", "."}
+_SHEET_ERRORS = {"#div/0!", "#value!", "#ref!", "#num!", "#name?", "#null!"}
+_TOTALS = {"total", "totals", "grand total", "sum"}
 # Digits that a number would lose: a zero in front, or more than a float holds.
 _CODE = re.compile(r"0\d+|\d{16,}")
 _ID_NAME = re.compile(r"(?i:(.*[\W_])?(id|uuid|key|index))|.*[a-z]I[dD]")
@@ -44,6 +47,7 @@ def read_columns(path: str, config: Config) -> tuple[list[Column], np.ndarray]:
             f"{path} has no column left to learn. "
             "Name those to keep in --categorical, --integer or --continuous."
         )
+    _warn_of_slips(table, columns)
     return columns, _rows(table, columns)
 
 
@@ -71,7 +75,7 @@ def _given_kinds(table: Table, config: Config) -> dict[str, str]:
 
 
 def _means_no_value(text: str) -> bool:
-    return text.casefold() in _NO_VALUE
+    return text.casefold() in _NO_VALUE or text.casefold() in _SHEET_ERRORS
 
 
 def _cleaned(table: Table, names: list[str], verbatim: set[str], always: bool = False) -> Table:
@@ -174,6 +178,26 @@ def _refuse_stray_text(table: Table, name: str, counts: Counter[str]) -> None:
             f"{quote(word)} is not a number, as most of the column is. Correct or empty it, remove the row "
             "if it holds units or totals, or name the column in --categorical or --ignore.",
         )
+
+
+def _warn_of_slips(table: Table, columns: Sequence[Column]) -> None:
+    """Both may be meant, so both are kept."""
+    first = next(iter(table.columns.values()))
+    if _plain(first[-1]) in _TOTALS and first[-1] not in first[:-1]:
+        warn(f"{table.path}, line {table.lines[-1]}: it is learned as a row. Remove it if it holds totals.")
+    for column in columns:
+        spellings: dict[str, str] = {}
+        for text in column.categories:
+            if (other := spellings.setdefault(_plain(text), text)) != text:
+                warn(
+                    f"{table.path}, column {column.name!r}: {quote(other)} and {quote(text)} are learned as "
+                    "two categories. If they are one, spell them alike."
+                )
+                break
+
+
+def _plain(text: str) -> str:
+    return unicodedata.normalize("NFKC", text).casefold().rstrip(".:")
 
 
 def _rows(table: Table, columns: Sequence[Column]) -> np.ndarray:

@@ -73,6 +73,6 @@ def pulls(arms: int, batch_size: int, plain: bool) -> Iterator[Callable[[], int]
     """Batches of arms, drawn in NumPy or plainly through a `tf.function`."""
     dice = np.random.default_rng(0)
     logits = dice.standard_normal(arms, np.float32)
-    in_graph = compiled(lambda: tf.random.categorical([logits], batch_size), jit=False)
+    in_graph = compiled(lambda: tf.random.categorical(logits[None], batch_size), jit=False)
     draw = in_graph if plain else functools.partial(pull_arms, logits, batch_size, dice)
     yield lambda: len([np.asarray(draw()) for _ in range(_PULLS)])
