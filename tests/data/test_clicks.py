@@ -112,3 +112,16 @@ def test_a_named_column_must_exist_and_serve_once(read):
         read("visit,item,time\n1,a,1\n", item="sku")
     with pytest.raises(InputError, match="a column each"):
         read("visit,item,time\n1,a,1\n", item="visit")
+
+
+def test_a_day_orders_times_that_are_small_numbers(read):
+    log = read("visit,item,date,time\nv,b,2024-01-02,000100\nv,a,2024-01-01,235900\n")
+    assert visits(log) == [("v", ["a", "b"])]
+
+
+def test_an_empty_slate_is_one_that_was_not_logged(read):
+    with pytest.warns(InputWarning, match="2 of 3 clicks have no slate"):
+        log = read(f"{SLATE_HEADER}1;1;a;;0\n1;2;b;a,b;0\n1;3;c;NaN;0\n")
+    assert (named(log, log.slates), sorted(log.names)) == ([[], ["a", "b"], []], ["a", "b", "c"])
+    with pytest.warns(InputWarning, match="1 of 1"):
+        assert read(f"{SLATE_HEADER}1;1;a;;0\n").slates is None

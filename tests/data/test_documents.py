@@ -89,3 +89,8 @@ def test_one_column_of_texts(tmp_path):
 def test_faults_are_named_with_their_line(tmp_path, text, message):
     with pytest.raises(InputError, match=message):
         read_documents(saved(tmp_path, text), True)
+
+
+def test_an_empty_field_gives_way_to_a_filled_one(tmp_path):
+    record = {"abstract": "", "text": "body", "keywords": None, "keyphrases": ["a"]}
+    assert read_documents(saved(tmp_path, json.dumps(record)), True) == [Document(0, "", "body", ("a",))]

@@ -159,3 +159,16 @@ def test_any_text_survives(save, notes, separator):
     stream = io.StringIO()
     csv.writer(stream, delimiter=separator).writerows([("row", "note"), *enumerate(notes)])
     assert read_table(save(stream.getvalue())).text("note").tolist() == notes
+
+
+@pytest.mark.parametrize(
+    ("content", "cells"),
+    [
+        ('a\n1\n""\n\n2\n', ["1", "", "2"]),
+        ('a\tb\n"Smart" grids\t1\n"x\ty"\t2\n', ['"Smart" grids', "x\ty"]),
+        ("a,b\n" + "x" * 200_000 + ",1\n", ["x" * 200_000]),
+    ],
+    ids=["empty", "unquoted", "long"],
+)
+def test_unusual_cells_are_kept(save, content, cells):
+    assert read_table(save(content)).text("a").tolist() == cells

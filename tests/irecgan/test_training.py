@@ -28,12 +28,20 @@ def test_irecgan_learns_the_simulator(tmp_path):
 
 @pytest.fixture(scope="module", params=["lstm", "pg"])
 def run(request, tmp_path_factory):
-    """Each visit goes back and forth between two items, which no count of pairs can predict."""
+    """Each visit goes back and forth between two items, which no count of pairs can predict.
+
+    Only a few clicks have their slate logged.
+    """
     folder, random = tmp_path_factory.mktemp("irecgan"), np.random.default_rng(0)
     pairs = (random.choice(ITEMS, 2, replace=False, p=np.arange(1, 13) / 78) for _ in range(400))
-    rows = [f"v{n},{pair[step % 2]},{10 * n + step}" for n, pair in enumerate(pairs) for step in range(6)]
-    (folder / "log.csv").write_text("\n".join(["session_id,item_id,time", *random.permutation(rows)]))
+    rows = [
+        f"v{n},{pair[step % 2]},{10 * n + step},{'' if n % 50 else '|'.join(pair)}"
+        for n, pair in enumerate(pairs)
+        for step in range(6)
+    ]
+    (folder / "log.csv").write_text("\n".join(["session_id,item_id,time,shown", *random.permutation(rows)]))
     settings = {"alg": request.param, "pretrain_epochs": 2, "epochs": 1, "max_length": 6, "jit": False}
+    settings["slate_column"] = "shown"
     return train(Config(train_file=folder / "log.csv", run_dir=folder / "run", **settings, **SMALL))
 
 
@@ -48,6 +56,7 @@ def test_a_model_points_back_at_its_visit_and_recommends_by_the_users_ids(run):
     assert (empty[0] in "ghi", empty[-1] in ITEMS[:2]) == (True, True)
     for histories, k, message in (
         (["ab"], 1, "list of item ids"),
+        (None, 1, "list of histories"),
         ([[1.5]], 1, "1.5"),
         ([[]], 13, "only 12"),
     ):

@@ -72,9 +72,10 @@ def test_the_first_sentence_stands_in_for_a_missing_title():
 def test_the_cutoff_keeps_what_helps():
     documents = scorer((["graphs", "large scale", "noise"], TRUTH), (["graphs", "noise", "trees"], TRUTH))
     scores = [np.array([-1.0, -2, -5]), np.array([-1.5, -3, -4])]
-    assert choose_cutoff(scores, documents) == Cutoff(-2, 1)
-    assert Cutoff(-2, 1).passing(np.stack(scores)).tolist() == [2, 1]
-    assert Cutoff(0, 2).passing(scores[0]) == 2
+    assert choose_cutoff(scores, np.array([50, 50]), documents) == Cutoff(-2, 1)
+    assert Cutoff(-2, 1).passing(np.stack(scores), 50).tolist() == [2, 1]
+    assert Cutoff(0, 2).passing(scores[0], 50) == 2
+    assert Cutoff(0, 5).passing(scores[0], 2) == 1
 
 
 def test_tfidf_prefers_rare_and_repeated_words():
@@ -107,3 +108,7 @@ def test_the_running_baseline_forgets():
     cache = RewardCache(3)
     means = [cache.baseline(np.array(rewards)) for rewards in ([1.0, 3], [5.0, 7], [0.0])]
     assert (means, cache.rewards) == ([2, 2, 5], [5, 7, 0])
+
+
+def test_vowel_signs_stay_in_their_words():
+    assert tokenize("हिन्दी भाषा").words == ["हिन्दी", "भाषा"]

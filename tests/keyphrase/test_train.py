@@ -111,6 +111,7 @@ def test_empty_and_long_documents(model):
     ("texts", "k", "message"),
     [
         ("one text", None, "a list"),
+        (type("Frame", (list,), {"columns": []})(), None, "to_dict"),
         ([None], None, r"texts\[0\]"),
         ([{"a": 1}], 1, "missing"),
         (["a"], 0, "k must"),
@@ -142,12 +143,12 @@ def test_documents_without_phrases_are_left_out_with_a_warning_and_a_part_is_hel
     [
         ("--train_file={0}", "text,keywords\na,a\n", "none can be held out"),
         ("--train_file={0}", "text,keywords\na,\n", "no document with both"),
-        ("--train_file={0}", 'text,keywords\na b,"a, b"\n', "commas between"),
+        ("--train_file={0}", 'text,keywords\na b,"a, b"\n', "commas or bars between"),
         ("--train_file={0}", "text,keywords\na,x\nb,y\n", "No training keyphrase can be learned"),
         ("--train_file={0} --task=generated", "", "Leave one out"),
         ("--valid_file={0}", "", "needs --train_file"),
         ("--test_file={0}", "", "needs a model"),
-        ("--alg=mle --baseline=running", "", "--baseline is for fine-tuning"),
+        ("--train_file={0}", "text,keywords\na b,a|b\n", "bars between"),
         ("--load={0}", "", "needs --test_file"),
         ("--load=run --test_file={0} --output={0}", "text\na\n", "would overwrite"),
     ],

@@ -1,6 +1,6 @@
 import numpy as np
 import pytest
-from support import assert_same_state
+from support import assert_same_state, small_config
 
 import tfadv
 from tfadv.cli.commands import main
@@ -68,8 +68,9 @@ def test_a_loaded_model_samples_by_seed_temperature_and_prefix(trained):
     assert len(model.sample(2049)) == 2049
     assert len(set(model.sample(50, temperature=0, prefix="猫 spills all of"))) == 1
     assert all(sample.startswith("Zoë drinks ") for sample in model.sample(20, prefix="Zoë drinks"))
-    with pytest.raises(tfadv.InputError, match="'dog'"):
-        model.sample(1, prefix="dog")
+    for name, value in (("prefix", "dog"), ("prefix", None), ("temperature", None)):
+        with pytest.raises(tfadv.InputError, match=repr(value)):
+            model.sample(1, **{name: value})
 
 
 def test_load_prints_samples(trained, monkeypatch, capsys):
@@ -114,3 +115,10 @@ def test_a_constant_reward_teaches_nothing(lines):
         statistics = trainer.learner.policy_step(*trainer._real_batch(0))
         assert_same_state(get_state(trainer.learner.generator), before)
     assert float(statistics["g/reward"]) == pytest.approx(1)
+
+
+def test_with_no_round_kept_the_three_generators_are_one(tmp_path):
+    settings = {"coverage_budget": 0, "g_lr": 1, "jit": False}
+    summary = train(small_config("seqgan", run_dir=tmp_path, **settings)).summary
+    assert (summary["kept_round"], summary["tempered/temperature"]) == (0, 1)
+    assert summary["tempered/nll_test"] == summary["nll_test"]

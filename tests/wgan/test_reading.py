@@ -38,6 +38,7 @@ def written(columns, rows, escape=False):
         (["NA", "None", 'a, "b"\nc'], "categorical"),
         (["", "", ""], "categorical"),
         (["2024-02-29", "", "1969-12-31"], "date"),
+        (["0001-01-01", "", "9999-12-31"], "date"),
         (["13/01/2024 23:59", "01/02/2024 00:00", ""], "date"),
         (["2024-01-01T10:00:00Z", "", ""], "date"),
     ],
@@ -149,3 +150,13 @@ def test_a_spreadsheets_error_is_an_empty_cell(read):
     with pytest.warns(InputWarning, match="#DIV/0!"):
         (column,), _ = read({"size": [1.5, "#DIV/0!", 2.5]})
     assert (column.kind, column.has_empty) == ("continuous", True)
+
+
+def test_a_column_of_none_alone_empties_no_category(read):
+    columns, _ = read({"damage": ["None", "None"], "diet": ["None", "vegan"]})
+    assert columns[1].categories == ["None", "vegan"]
+
+
+def test_a_date_format_that_fits_nothing_is_pointed_out(read):
+    with pytest.warns(InputWarning, match="fits no column"):
+        read({"day": ["1 Mai", "2 Mai"]}, date_format="%d.%m.")

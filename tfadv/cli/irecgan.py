@@ -36,6 +36,8 @@ def _recommendations(run_dir: str, config: system.Config) -> str:
         raise InputError("--load needs --test_file, a log of the visits to recommend for.")
     model = load_for(run_dir, config, ("test_file", "slate_size", "escape_formulas", *COLUMNS))
     config = dataclasses.replace(model.config, **given_settings(config))
+    # Recommending reads neither, so the new log need not have the columns that training named.
+    config = dataclasses.replace(config, slate_column=None, purchase_column=None)
     log = read_log(settled(config.test_file), config)
     histories = np.split(np.array(log.names, object)[log.clicks.values], log.clicks.starts[1:])
     slates = model.recommend(histories, config.slate_size)

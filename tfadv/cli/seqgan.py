@@ -10,6 +10,8 @@ from tfadv.seqgan.config import Config, SampleConfig
 from tfadv.seqgan.train import train
 
 _PRINTED_SAMPLES = 10
+# Nats a token. The matching temperature's own error moves nll_test by about so much.
+_LEVEL = 0.02
 _FIGURES = (
     *("nll_oracle", "nll_test", *(f"{name}_{n}" for name in ("bleu", "self_bleu") for n in range(2, 6))),
     *("copied", "distinct", "temperature"),
@@ -41,8 +43,9 @@ def _show(summary: dict[str, float]) -> None:
     print_comparison(summary, _FIGURES, ("pretrained", "tempered"))
     if "tempered/nll_test" in summary:
         cost = summary["nll_test"] - summary["tempered/nll_test"]
+        verdict = "level with" if abs(cost) < _LEVEL else "better than" if cost > 0 else "worse than"
         print_line(f"  final: after round {summary['kept_round']}, the last within --coverage_budget.")
         print_line(
             "  tempered: the pre-trained generator, at the temperature nearest to the final quality.\n"
-            f"  Its coverage (nll_test) is {'better' if cost > 0 else 'worse'} than the final generator's."
+            f"  Its coverage (nll_test) is {verdict} the final generator's."
         )

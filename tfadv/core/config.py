@@ -12,7 +12,7 @@ import typing
 from collections.abc import Sequence
 from typing import Any, ClassVar, Self, TypeVar
 
-from tfadv.core.errors import InputError
+from tfadv.core.errors import InputError, warn
 from tfadv.core.plugins import is_plugin
 
 _BOUNDS = {
@@ -132,6 +132,13 @@ def given_settings(config: Settings) -> dict[str, Any]:
         # `dataclasses.replace` passes every field, chosen or not.
         return {name: value for name, value in given.items() if value != defaults[name]}
     return given
+
+
+def warn_of_unused(config: Settings, alg: str, names: Sequence[str]) -> None:
+    """`names` are what `alg` leaves out. No error, so that a sweep over --alg can give them to all."""
+    given = given_settings(config)
+    if unused := [f"--{name}" for name in names if name in given]:
+        warn(f"--alg={alg} does not use {', '.join(unused)}.")
 
 
 def _checked(field: dataclasses.Field, value: Any) -> Any:

@@ -16,7 +16,7 @@ MAX_SLATE = 1000
 
 # The first that a file has is taken. Case, spacing and RecBole's `:token` and `:float` do not count.
 _USUAL_NAMES = {
-    "visit": ("session_id", "session_num", "session", "visit_id", "visit", "user_id", "user"),
+    "visit": ("session_id", "session_num", "session", "user_session", "visit_id", "visit", "user_id", "user"),
     "item": ("click_item", "item_id", "item", "product_id"),
     "time": ("timestamp", "time", "timeframe", "event_time", "datetime", "query_num", "eventdate", "date"),
     "slate": ("rec_list", "slate"),
@@ -24,13 +24,16 @@ _USUAL_NAMES = {
     "day": ("eventdate", "date"),
 }
 _REQUIRED = ("visit", "item", "time")
+_NO_SLATE = ("", "nan", "null", "none", "[]")
+# Smaller numbers are no seconds since 1970, so they need the day beside them.
+_LEAST_TIMESTAMP = 1e8
 _CLOCK_ALONE = re.compile(r"\d{1,2}:\d\d.*")
 
 
 class ClickLog(NamedTuple):
     """Visits in the order of their beginnings, each one's clicks in time order. Items are places in `names`.
 
-    A slate has no item twice, and includes its click.
+    A slate has no item twice, and includes its click; or it is empty, if it was not logged.
     """
 
     visit_ids: list[str]
@@ -38,6 +41,7 @@ class ClickLog(NamedTuple):
     clicks: Ragged
     purchases: np.ndarray
     slates: Ragged | None
+    columns: dict[str, str]  # The header's name for each role.
 
 
 def read_clicks(path: str, **columns: str | None) -> ClickLog:
@@ -65,6 +69,7 @@ def read_clicks(path: str, **columns: str | None) -> ClickLog:
         Ragged(items[rows], np.bincount(visits)),
         purchases[rows],
         slates and slates.take(rows),
+        names,
     )
 
 
@@ -80,7 +85,8 @@ def _find_columns(table: Table, given: dict[str, str | None]) -> dict[str, str]:
         elif role in _REQUIRED:
             raise InputError(
                 f"{table.path} has no {role} column, such as {list_names(usual)}. "
-                f"Name it with --{role}_column; the header has {list_names(table.columns)}."
+                f"Name it with --{role}_column, or add a header row if the first row is a click. "
+                f"The header has {list_names(table.columns)}."
             )
     if len({found[role] for role in _REQUIRED}) < len(_REQUIRED):
         chosen = list_names(found[role] for role in _REQUIRED)
@@ -102,10 +108,12 @@ def _coded(table: Table, name: str, codes: dict[str, int]) -> np.ndarray:
 def _days_and_times(table: Table, names: dict[str, str]) -> tuple[np.ndarray, np.ndarray]:
     """A column of days counts only beside times that lack them: of the day, or since the visit began."""
     time, day = names["time"], names.get("day")
-    partial = _bare(time) == "timeframe" or _CLOCK_ALONE.fullmatch(table.text(time)[0])
-    if day is None or not partial:
-        return np.zeros(len(table)), read_times(table, time)
-    return read_times(table, day), read_times(table, time, dated=False)
+    if day is not None and _CLOCK_ALONE.fullmatch(table.text(time)[0]):
+        return read_times(table, day), read_times(table, time, dated=False)
+    times = read_times(table, time)
+    if day not in (None, time) and (_bare(time) == "timeframe" or times.max() < _LEAST_TIMESTAMP):
+        return read_times(table, names["day"]), times
+    return np.zeros(len(table)), times
 
 
 def _by_beginning(ids: list[str], visits: np.ndarray, days: np.ndarray, times: np.ndarray) -> np.ndarray:
@@ -124,11 +132,21 @@ def _warn_of_ties(table: Table, rows: np.ndarray, items: np.ndarray, *keys: np.n
         )
 
 
-def _read_slates(table: Table, name: str, clicks: np.ndarray, codes: dict[str, int]) -> Ragged:
+def _read_slates(table: Table, name: str, clicks: np.ndarray, codes: dict[str, int]) -> Ragged | None:
     cells = table.text(name)
+    if missing := sum(cell.casefold() in _NO_SLATE for cell in cells.tolist()):
+        warn(
+            f"{table.path}: {missing:,} of {len(table):,} clicks have no slate in {name!r}. "
+            "They count as choices among all items."
+        )
+    if missing == len(table):
+        return None
     separator = next((mark for mark in ",|;" if np.any(np.strings.find(cells, mark) >= 0)), None)
     slates, outside = [], []
     for row, click in enumerate(clicks.tolist()):
+        if cells[row].casefold() in _NO_SLATE:
+            slates.append(np.zeros(0, np.int32))
+            continue
         slate = dict.fromkeys(codes[item] for item in _split(cells[row], separator))
         if len(slate) > MAX_SLATE:
             raise table.error(row, name, f"the slate has {len(slate):,} items; the limit is {MAX_SLATE:,}.")

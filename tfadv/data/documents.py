@@ -113,10 +113,9 @@ def _document(record: dict[str, Any], number: int, labelled: bool, where: str) -
 
 
 def _field(record: dict[str, Any], names: tuple[str, ...], where: str) -> str:
-    """The first of `names` that the record has."""
-    for name in names:
-        if name in record:
-            return name
+    """The first of `names` that the record fills, or else that it has."""
+    if present := [name for name in names if name in record]:
+        return next(filter(record.get, present), present[0])
     raise InputError(
         f"{where}: the field {' or '.join(map(repr, names))} is missing. Add it or rename one; "
         f"the record has {list_names(record) or 'no fields'}."

@@ -21,6 +21,7 @@ MAX_COLUMNS = 20_000
 # NumPy's strings take a quarter of the memory of Python's, so rows are packed a batch at a time.
 _TEXT = np.dtypes.StringDType()
 _CELLS_PER_BATCH = 20_000
+_MOST_CELL_CHARACTERS = 2**30
 _UNNAMED = re.compile(r"|Unnamed: \d+(\.\d+)?")
 _FLAG_WORDS = {"true": 1.0, "yes": 1.0, "false": 0.0, "no": 0.0}
 
@@ -131,6 +132,8 @@ def read_table(path: str | os.PathLike[str], may_be_torn: bool = False, prose: C
             "If it is whole, add a line end."
         )
         lines.pop()
+    # The csv module's own limit would refuse a long document.
+    csv.field_size_limit(max(csv.field_size_limit(), _MOST_CELL_CHARACTERS))
     separator, header_line = find_header(lines, prose)
     rows = _split_rows(path, lines, separator, header_line)
     header = next(rows, None)
@@ -159,17 +162,23 @@ def _split_rows(path: str, lines: list[str], separator: str, first_line: int) ->
     """The rows that are not blank, with the spaces around each cell removed."""
     body = islice(lines, first_line - 1, None)
     reader = csv.reader(body, delimiter=separator, skipinitialspace=True, strict=True)
-    line = first_line
-    try:
-        for raw_cells in reader:
-            if any(cells := list(map(str.strip, raw_cells))):
-                yield Row(line, cells)
-            line = first_line + reader.line_num
-    except csv.Error as error:
-        raise InputError(
-            f"{path}, line {line}: the row cannot be split into cells ({error}). "
-            "Look for a stray quotation mark, and check that the file is not cut short."
-        ) from None
+    width = 0
+    while (line := first_line + reader.line_num) <= len(lines):
+        try:
+            cells = next(reader)
+        except csv.Error as error:
+            cells = lines[line - 1].split(separator)
+            # Many programs write tab-separated text with no quoting, so a cell may begin with a quotation.
+            is_plain = separator == "\t" and first_line + reader.line_num == line + 1 and len(cells) == width
+            if not is_plain or lines[line - 1].count('"') % 2:
+                raise InputError(
+                    f"{path}, line {line}: the row cannot be split into cells ({error}). "
+                    "Look for a stray quotation mark, and check that the file is not cut short."
+                ) from None
+        # In a table of one column, "" is how an empty cell is told from a blank line.
+        if any(cells := list(map(str.strip, cells))) or (width == 1 and lines[line - 1].strip() == '""'):
+            width = width or len(cells)
+            yield Row(line, cells)
 
 
 def _check_header(path: str, header: Row) -> None:

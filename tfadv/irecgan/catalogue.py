@@ -8,7 +8,7 @@ import numpy as np
 class Traits(NamedTuple):
     """What the logs record, and so what the user model can learn."""
 
-    slates: bool
+    slates: bool  # The slate of every click.
     last_slates: bool  # The slate at which the user left.
     purchases: bool
 

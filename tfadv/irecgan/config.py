@@ -4,7 +4,7 @@ import dataclasses
 import math
 from typing import Any, ClassVar
 
-from tfadv.core.config import OnResume, RunConfig, filled, given_settings, input_file, setting
+from tfadv.core.config import OnResume, RunConfig, filled, given_settings, input_file, setting, warn_of_unused
 from tfadv.core.errors import InputError
 from tfadv.irecgan.simulator import ITEMS
 
@@ -12,6 +12,12 @@ COLUMNS = ("visit_column", "item_column", "time_column", "slate_column", "purcha
 
 _SIMULATOR_ONLY = ("task", "logged_visits", "optimal_share")
 _FILES_ONLY = ("valid_file", "test_file", *COLUMNS)
+_UNUSED = {
+    "irecgan": (),
+    "pgu": ("rollouts", "discriminator_lr"),
+    "pg": ("rollouts", "discriminator_lr", "gen_ratio", "user_lr"),
+    "lstm": ("rollouts", "discriminator_lr", "gen_ratio", "agent_lr", "gamma"),
+}
 
 
 def _column(contents: str, usual: str) -> Any:
@@ -98,6 +104,7 @@ def check(config: Config) -> None:
         raise InputError(f"--slate_size={config.slate_size} is more than the simulator's {ITEMS} items.")
     if config.slate_size > config.pool_size:
         raise InputError(f"--slate_size={config.slate_size} is more than --pool_size={config.pool_size}.")
+    warn_of_unused(config, config.alg, _UNUSED[config.alg])
 
 
 def with_defaults(config: Config, steps: int) -> Config:

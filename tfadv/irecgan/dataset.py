@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from tfadv.core.console import print_line
 from tfadv.core.errors import InputError, warn
 from tfadv.core.fingerprint import fingerprint
 from tfadv.core.seeds import generator
@@ -33,9 +34,11 @@ class Dataset(NamedTuple):
 
     @property
     def traits(self) -> Traits:
-        slates = self.train.slates.lengths
+        slates, clicked = self.train.slates.lengths, self.train.clicks != NONE
         return Traits(
-            bool(slates.any()), bool(slates[self.train.lasts].any()), bool(self.train.purchases.any())
+            bool(slates[clicked].all()),
+            bool(slates[self.train.lasts].any()),
+            bool(self.train.purchases.any()),
         )
 
     @property
@@ -49,6 +52,9 @@ def load_dataset(config: Config) -> Dataset:
     if config.train_file is None:
         return _simulated(config)
     log = read_log(config.train_file, config)
+    if "stdout" in config.log_formats:
+        roles = ", ".join(f"{role} {name!r}" for role, name in log.columns.items())
+        print_line(f"Read {len(log.clicks.values):,} clicks in {len(log.visit_ids):,} visits: {roles}.")
     kept = np.arange(len(log.visit_ids))
     if config.test_file is None:
         kept, latest = _split_latest(kept)
@@ -124,7 +130,9 @@ def _rows(log: ClickLog, visits: np.ndarray) -> np.ndarray:
 def _catalogue(log: ClickLog, visits: np.ndarray) -> Vocabulary:
     """The items that were clicked or shown, in an order that the file's does not affect."""
     rows = _rows(log, visits)
-    codes = log.clicks.values[rows] if log.slates is None else log.slates.take(rows).values
+    codes = log.clicks.values[rows]
+    if log.slates is not None:
+        codes = np.append(codes, log.slates.take(rows).values)
     return Vocabulary(sorted(log.names[code] for code in np.unique(codes)))
 
 

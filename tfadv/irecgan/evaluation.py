@@ -35,7 +35,9 @@ def accuracy(ranker: Ranker, held_out: HeldOut) -> Row:
     ranks = np.append(known[:, 0], np.full(len(missed_slates), np.inf))
     slate_ranks = np.append(known[:, 1], missed_slates)
     figures = {"precision_at_1": ranks == 1, "hit_at_10": ranks <= _CUTOFF, "mrr": 1 / ranks}
-    if slate_ranks.all():
+    # A rank of 0 means no slate. From a few slates the figures would be too noisy to choose a model by.
+    slate_ranks = slate_ranks[slate_ranks > 0]
+    if 2 * len(slate_ranks) >= len(ranks):
         figures |= {"slate_rank": slate_ranks, "slate_mrr": 1 / slate_ranks}
     return {key: float(np.mean(values)) for key, values in figures.items()}
 

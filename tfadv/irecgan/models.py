@@ -38,6 +38,8 @@ class Recommender:
         """
         if whole_number("k", k, least=1) > len(self.items):
             raise InputError(f"There are only {len(self.items)} items, so {k} cannot be recommended.")
+        if not isinstance(histories, Iterable):
+            raise InputError(f"recommend takes a list of histories, not {histories!r}.")
         texts = [_as_text(history) for history in histories]
         ids = self._vocabulary.ids(item for history in texts for item in history)
         known = ids < len(self.items)

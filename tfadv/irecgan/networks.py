@@ -33,8 +33,8 @@ class Taste(NamedTuple):
 class ClickModel(tf.Module):
     """Scores items as the next click. The agent is one, and the user model has one.
 
-    An item's score is ln(exp(query · embedding + bias) + Σ exp(pointer)), over the pointers to that item.
-    So items and pointers share one softmax.
+    An item's score is query · embedding + bias; or, if it was clicked lately, ln Σ exp(pointer) over the
+    pointers to it. So items and pointers share one softmax.
     """
 
     stored = ("embedding", "bias", "lstm", "head")

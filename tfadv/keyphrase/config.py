@@ -8,9 +8,9 @@ from tfadv.core.config import (
     RunConfig,
     check_one_source,
     filled,
-    given_settings,
     input_file,
     setting,
+    warn_of_unused,
 )
 from tfadv.core.errors import InputError
 
@@ -100,10 +100,7 @@ def check_combination(config: Config) -> None:
         raise InputError("--valid_file needs --train_file.")
     if config.test_file is not None and config.train_file is None:
         raise InputError("--test_file needs a model: give --train_file, or --load with a run's folder.")
-    if config.alg == "mle" and (unused := [name for name in _FINE_TUNING if name in given_settings(config)]):
-        raise InputError(
-            f"--{unused[0]} is for fine-tuning, which --alg=mle leaves out. Drop one of the two."
-        )
+    warn_of_unused(config, config.alg, _FINE_TUNING if config.alg == "mle" else ())
 
 
 def with_defaults(config: Config, documents: int) -> Config:

@@ -56,9 +56,9 @@ def _labelled(path: str) -> list[Document]:
             f"The first has the id {unusable[0]!r}."
         )
     if all(len(document.keyphrases) == 1 for document in usable) and (
-        sum("," in document.keyphrases[0] for document in usable) > len(usable) / 2
+        sum(not {",", "|"}.isdisjoint(document.keyphrases[0]) for document in usable) > len(usable) / 2
     ):
-        raise InputError(f"{path} seems to have commas between its keyphrases. Separate them with ; instead.")
+        raise InputError(f"{path} seems to have commas or bars between its keyphrases. Separate them with ;.")
     return usable
 
 

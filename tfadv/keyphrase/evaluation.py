@@ -30,19 +30,20 @@ class Evaluation:
     """Rankings beside their documents' true phrases. Presence is judged in the whole text, cut or not."""
 
     def __init__(self, documents: Sequence[Document], rankings: Iterable[_Scored]) -> None:
-        self._scores, judged = [], []
+        self._scores, judged, lengths = [], [], []
         for document, ranking in zip(documents, rankings, strict=True):
             best = dict(itertools.islice(ranking, MOST_PHRASES))
             tokens = tokenize(document.body, document.title)
             judged.append(judge(list(best), normalised(document.keyphrases), tokens))
             self._scores.append(np.array(list(best.values())))
-        self._scorer = Scorer(judged)
+            lengths.append(len(tokens.words))
+        self._scorer, self._lengths = Scorer(judged), np.array(lengths)
 
     def best_cutoff(self) -> Cutoff:
-        return choose_cutoff(self._scores, self._scorer)
+        return choose_cutoff(self._scores, self._lengths, self._scorer)
 
     def figures(self, cutoff: Cutoff | None = None) -> Row:
-        return self._scorer.figures(cutoff and cutoff.passing(padded(self._scores, -np.inf)))
+        return self._scorer.figures(cutoff and cutoff.passing(padded(self._scores, -np.inf), self._lengths))
 
 
 def evaluate_ranker(ranker: Ranker, documents: Sequence[Document]) -> Evaluation:

@@ -26,6 +26,8 @@ class KeyphraseModel:
         """
         if isinstance(texts, str | bytes | Mapping) or not isinstance(texts, Iterable):
             raise InputError("predict takes a list of texts. For one text, write predict([text])[0].")
+        if hasattr(texts, "columns"):
+            raise InputError('A data frame would be read as its column names. Give frame.to_dict("records").')
         k = None if k is None else whole_number("k", k, least=1)
         documents = [_document(text, number) for number, text in enumerate(texts)]
         warn_of_long(documents, self.max_tokens, "predict")

@@ -51,9 +51,11 @@ class Ranker:
     def tag(self, documents: Iterable[Document], cutoff: Cutoff, k: int | None = None) -> Iterator[list[str]]:
         """Each document's phrases as text: the best `k`, or those that pass the cut-off."""
         for ranking in self.rank(documents):
+            length = len(ranking.tokens.words)
             # No more can pass than reach the score, so the others need not be put into words.
-            best = dict(itertools.islice(self.phrases(ranking), k or int(cutoff.passing(ranking.scores))))
-            kept = list(best)[: k or cutoff.passing(np.array(list(best.values())))]
+            most = k or int(cutoff.passing(ranking.scores, length))
+            best = dict(itertools.islice(self.phrases(ranking), most))
+            kept = list(best)[: k or cutoff.passing(np.array(list(best.values())), length)]
             yield [self._lexicon.spelling(phrase, ranking.tokens) for phrase in kept]
 
     def _rank_chunk(self, chunk: Sequence[Tokens]) -> list[Ranking]:

@@ -15,7 +15,9 @@ Phrase = tuple[str, ...]
 BREAK = "\n"
 HYPHENS = "-\u2010\u2011"
 
-_TOKEN = re.compile(rf"[\w\u0300-\u036f]+|[^\w\s{re.escape(HYPHENS)}]")
+# Python's \w lacks the signs that combine with a letter: accents, and the vowels of Indic and other scripts.
+_SIGNS = "".join(sign for sign in map(chr, range(0x300, 0x1E00)) if unicodedata.category(sign)[0] == "M")
+_TOKEN = re.compile(rf"[\w{_SIGNS}]+|[^\w\s{re.escape(HYPHENS)}]")
 _SENTENCE_END = re.compile(r"\n|[.?!]\s")
 
 

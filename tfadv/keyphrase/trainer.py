@@ -65,7 +65,7 @@ class KeyphraseTrainer(PhasedTrainer):
         phases = [
             Phase(self._mle_pieces, self._fit, self._validate, min(2 * pieces, _MOST_PIECES_UNVALIDATED)),
             Phase(
-                (config.rl_epochs or 0) * pieces,
+                settled(config.rl_epochs) * pieces if config.alg == "rl" else 0,
                 self._tune,
                 self._validate,
                 min(pieces, _MOST_PIECES_UNVALIDATED),

@@ -13,6 +13,11 @@ _LEAST_PRETRAINING_TOKENS, _MOST_PRETRAINING_TOKENS = 2_000_000, 10_000_000
 _MOST_ADVERSARIAL_LENGTH = 128
 # The paper's batch of 64 sequences of 20. Rollouts cost the square of the length.
 _BATCH_SIZE, _BATCH_LENGTH, _LEAST_BATCH_SIZE = 64, 20, 4
+ROUND_SETTINGS = (
+    *("d_size", "d_dropout", "d_lr", "d_samples", "negative_temperature", "d_pretrain_steps", "total_epoch"),
+    *("coverage_budget", "g_steps", "d_steps", "g_lr", "rollout_num", "rollout_update_ratio"),
+    *("reward_baseline", "mle_weight", "constant_reward"),
+)
 
 
 @dataclasses.dataclass(frozen=True, kw_only=True)

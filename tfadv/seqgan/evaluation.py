@@ -61,9 +61,12 @@ class Evaluation:
             matching = matching_temperature(
                 [sign * row[key] for row in curves["pretrained"]], sign * summary[key]
             )
-            for name, temperature in (("pretrained", 1.0), ("tempered", matching)):
-                scores, _ = self._measure(pretrained, temperature, self._count, rows)
-                summary |= prefixed(name, scores)
+            before, _ = self._measure(pretrained, 1.0, self._count, rows)
+            # If no round was kept the two are one, and a match from the noisy curve would invent a gap.
+            tempered = (
+                before if before == summary else self._measure(pretrained, matching, self._count, rows)[0]
+            )
+            summary |= prefixed("pretrained", before) | prefixed("tempered", tempered)
         summary["test_unknown_share"] = float(np.mean(self._corpus.test.tokens == self._corpus.test.blank))
         return summary
 

@@ -1,6 +1,7 @@
 """A generator in use: its samples as text, and its likelihood of others."""
 
 import math
+import numbers
 from collections.abc import Iterator
 from typing import Any
 
@@ -89,7 +90,9 @@ class SequenceModel:
 
     def _blocks(self, count: int, temperature: float, prefix: str, seed: int | None) -> Iterator[list[str]]:
         count = whole_number("n", count)
-        if not 0 <= temperature < math.inf:
+        if not isinstance(prefix, str):
+            raise InputError(f"The prefix must be text, not {prefix!r}.")
+        if not isinstance(temperature, numbers.Real) or not 0 <= float(temperature) < math.inf:
             raise InputError(f"The temperature must be a finite number from 0 up, not {temperature!r}.")
         blocks = self._sampler.blocks(count, self._seeds(seed), float(temperature), self._prefix_ids(prefix))
         return (as_lines(block, self._vocabulary, self._tokens) for block in blocks)

@@ -5,12 +5,13 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from tfadv.core.config import warn_of_unused
 from tfadv.core.devices import use_device
 from tfadv.core.driver import Result, drive
 from tfadv.core.errors import InputError
 from tfadv.core.run_dir import check_same_data, open_run
 from tfadv.core.state import State
-from tfadv.seqgan.config import Config, with_defaults
+from tfadv.seqgan.config import ROUND_SETTINGS, Config, with_defaults
 from tfadv.seqgan.corpus import Corpus, read_corpus
 from tfadv.seqgan.oracle import Oracle, read_oracle, small_oracle
 
@@ -31,6 +32,7 @@ def build_trainer(
     config: Config, state: State | None = None
 ) -> Iterator[tuple["SeqGanTrainer", Config, str]]:
     """The trainer on its device, the config with all that the data decided, and the device's name."""
+    warn_of_unused(config, config.alg, ROUND_SETTINGS if config.alg == "mle" else ())
     data = _read_data(config)
     with use_device(config) as device:
         from tfadv.seqgan.quality import OracleJudge, TextJudge

@@ -3,7 +3,15 @@
 import dataclasses
 from typing import Any, ClassVar
 
-from tfadv.core.config import OnResume, RunConfig, check_one_source, filled, input_file, setting
+from tfadv.core.config import (
+    OnResume,
+    RunConfig,
+    check_one_source,
+    filled,
+    input_file,
+    setting,
+    warn_of_unused,
+)
 from tfadv.core.errors import InputError
 
 KIND_FLAGS = ("continuous", "integer", "categorical", "ignore")
@@ -25,7 +33,7 @@ class Config(RunConfig):
     )
     train_file: str | None = input_file("A CSV table to learn, in place of a task.")
     test_file: str | None = input_file(
-        "Held-out rows for the quality report. Default: a tenth of --train_file."
+        "Rows that show how close new ones come to the training rows. Default: a tenth of --train_file."
     )
     continuous: tuple[str, ...] = setting((), "Columns to read as numbers with fractions.")
     integer: tuple[str, ...] = setting((), "Columns to read as whole numbers.")
@@ -146,6 +154,7 @@ def with_table_defaults(config: Config, rows: int, features: int) -> Config:
 
 
 def _filled(config: Config, **defaults: Any) -> Config:
+    warn_of_unused(config, config.alg, ("gp_scale", "penalty") if config.alg == "wgan" else ("w_clip",))
     defaults["critic_lr"] = 3e-3 if config.alg == "wgan_gp" else config.w_clip / 10
     defaults["generator_sizes"] = (config.critic_sizes or defaults["critic_sizes"])[:1]
     return filled(config, **defaults)

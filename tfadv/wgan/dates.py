@@ -25,7 +25,9 @@ def date_seconds(text: str, date_format: str) -> float | None:
 
 
 def date_text(seconds: float, date_format: str) -> str:
-    return (_EPOCH + timedelta(seconds=seconds)).strftime(date_format)
+    moment = _EPOCH + timedelta(seconds=seconds)
+    # Some systems' strftime writes the year 1 with one digit.
+    return moment.strftime(date_format.replace("%Y", f"{moment.year:04}"))
 
 
 def fitting_formats(texts: Sequence[str], given: str | None) -> list[str]:

@@ -47,6 +47,8 @@ def read_columns(path: str, config: Config) -> tuple[list[Column], np.ndarray]:
             f"{path} has no column left to learn. "
             "Name those to keep in --categorical, --integer or --continuous."
         )
+    if config.date_format and all(column.date_format != config.date_format for column in columns):
+        warn(f"--date_format={config.date_format} fits no column of {path} in every cell.")
     _warn_of_slips(table, columns)
     return columns, _rows(table, columns)
 
@@ -96,7 +98,7 @@ def _cleaned(table: Table, names: list[str], verbatim: set[str], always: bool = 
             warn(f"{table.path}, column {name!r}: read as plain numbers, without its sign of a unit.")
             cells = [_UNIT.sub(r"\1", cell) for cell in columns[name].tolist()]
             columns[name] = np.array(cells, columns[name].dtype)
-        if always or has_unit or _are_numbers(rest) or fitting_formats(rest[:_FEW], None):
+        if always or has_unit or (rest and (_are_numbers(rest) or fitting_formats(rest[:_FEW], None))):
             marks |= marks_in[name]
     if marks:
         warn(f"{table.path}: read {list_names(sorted(marks))} as an empty cell.")
