@@ -42,7 +42,7 @@ setup(
         "h5py>=3.11",
         "matplotlib>=3.8",
         "nltk>=3.9",
-        "numpy>=2,<3",
+        "numpy>=2.2,<3",
         "pillow>=10.3",
         "scikit-learn>=1.5",
         "scipy>=1.13",
